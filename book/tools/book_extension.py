@@ -1,4 +1,4 @@
-"""What the book adds to Sphinx: mathematics that needs no download, and the explorer's data."""
+"""What the book adds to Sphinx: mathematics that needs no download, claim tables, the explorer."""
 
 from typing import Any
 
@@ -18,6 +18,18 @@ def _block(translator: Any, node: nodes.Element) -> None:
     raise nodes.SkipNode
 
 
+def _mark_claims(app: Sphinx, page: nodes.document, _: str) -> None:
+    """Name the columns of each table of claims, so that the style sheet can fold it on a phone."""
+    for table in page.findall(nodes.table):
+        rows = list(table.findall(nodes.row))
+        columns = [entry.astext().lower() for entry in rows[0]]
+        if "verdict" in columns:
+            table["classes"].append("claims")
+            for row in rows:
+                for entry, column in zip(row, columns, strict=True):
+                    entry["classes"].append(f"claims-{column}")
+
+
 def _add_explorer(app: Sphinx, page: str, *_: object) -> None:
     if page == "book/explorer":
         for script in (explorer_data.PATH.name, "explorer.js"):
@@ -33,6 +45,7 @@ def _drop_thebe(app: Sphinx, page: str, template: str, context: dict[str, Any], 
 def setup(app: Sphinx) -> dict[str, bool]:
     app.add_html_math_renderer("mathml", (_inline, None), (_block, None))
     app.connect("config-inited", lambda *_: explorer_data.refresh())
+    app.connect("doctree-resolved", _mark_claims)
     app.connect("html-page-context", _add_explorer)
     app.connect("html-page-context", _drop_thebe)
     return {"parallel_read_safe": True}
