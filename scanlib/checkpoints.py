@@ -10,6 +10,7 @@ import numpy as np
 
 from scanlib.errors import ScanlibError
 from scanlib.network import read_tensors, write_tensors
+from scanlib.records import PREDICTIONS, WEIGHTS, Outcome
 
 CURVE_POINTS = 20
 CHECKPOINT_SECONDS = 20
@@ -29,6 +30,21 @@ class Progress:
     diverged: bool = False
     curve: list[dict[str, Any]] = field(default_factory=list)
 
+    def __post_init__(self) -> None:
+        self._started = time.perf_counter() - self.seconds
+        self._cpu_started = time.process_time() - self.cpu_seconds
+
+    def read_clocks(self) -> None:
+        self.seconds = time.perf_counter() - self._started
+        self.cpu_seconds = time.process_time() - self._cpu_started
+
+    def outcome(self, metrics: dict[str, Any]) -> Outcome:
+        """For a run that has gone on to write its predictions and its weights."""
+        self.read_clocks()
+        times = {name: round(getattr(self, name), 2) for name in ("train_seconds", "cpu_seconds")}
+        status = "diverged" if self.diverged else "finished"
+        return Outcome(status, self.seconds, metrics | times, self.curve, [PREDICTIONS, WEIGHTS])
+
 
 def train_from_checkpoint(
     model: Any,
@@ -45,9 +61,7 @@ def train_from_checkpoint(
     """
     interval = batch * -(-total // (CURVE_POINTS * batch))
     progress = _resume(checkpoint, model, trainer) if checkpoint.exists() else Progress()
-    started = time.perf_counter() - progress.seconds
-    cpu_started = time.process_time() - progress.cpu_seconds
-    saved, chunk = time.perf_counter(), batch
+    saved, chunk = progress.seconds, batch
     while progress.trials < total and not progress.diverged:
         last_point = progress.trials - progress.trials % interval
         next_point = min(last_point + interval, total)
@@ -71,11 +85,10 @@ def train_from_checkpoint(
             progress.curve.append(point | monitor())
             progress.loss = 0.0
 
-        now = time.perf_counter()
-        progress.seconds, progress.cpu_seconds = now - started, time.process_time() - cpu_started
-        if now - saved > CHECKPOINT_SECONDS or progress.trials == total:
+        progress.read_clocks()
+        if progress.seconds - saved > CHECKPOINT_SECONDS or progress.trials == total:
             _save(checkpoint, model, trainer, progress)
-            saved = now
+            saved = progress.seconds
         report(TRAINING_SHARE * progress.trials / total)
     return progress
 

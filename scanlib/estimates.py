@@ -22,7 +22,7 @@ def estimate_seconds(run: Run) -> float:
     """Seconds on one core. Good to a factor of about two, which is enough to plan a sweep."""
     if isinstance(run.split, Split) or not isinstance(run.model, Architecture):
         split = run.load_split()
-        key = split.name, str(run.model), run.engine, run.protocol.batch_size, run.protocol.device
+        key = split.name, str(run.model), run.engine, run.protocol
         if key not in _timings:
             _timings[key] = _time_trial(run, split)
         lines = len(split.train) + len(split.test)
@@ -53,8 +53,8 @@ def _time_trial(run: Run, split: Split) -> float:
         _, trainer = prepare(run, split)
         done = 8 * run.protocol.batch_size if run.engine == "compiled" else run.protocol.batch_size
         trainer.train(0, done)  # the first update allocates
-        trials, started = 0, time.perf_counter()
-        while (elapsed := time.perf_counter() - started) < 0.3:
+        trials, elapsed, started = 0, 0.0, time.perf_counter()
+        while elapsed < 0.3 and trials < run.protocol.trials:
             trainer.train(done + trials, 2 * done + trials)
-            trials += done
+            trials, elapsed = trials + done, time.perf_counter() - started
     return elapsed / trials

@@ -1,6 +1,5 @@
 """A seq2seq run from start to finish: build, train with checkpoints, evaluate, save."""
 
-import time
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -41,20 +40,15 @@ def execute(run: Run, folder: Path, report: Callable[[float], None]) -> Outcome:
         progress = train_from_checkpoint(
             network.model, trainer, trials, batch, monitor, folder / CHECKPOINT, report
         )
-        started, cpu_started = time.perf_counter(), time.process_time()
         commands, targets = zip(*split.test, strict=True)
         predictions = network.examine(commands, targets)
         metrics = count_training(network, train, validation) | count_test(predictions, targets)
-        metrics |= {"trials": progress.trials, "train_seconds": round(progress.train_seconds, 2)}
         table_1 = run.split_name.startswith(("random_p", "addprim_jump", "addprim_complex_jump"))
         if table_1 and isinstance(run.model, Architecture) and not progress.diverged:
             metrics["similarities"] = similarities(network, [line.command for line in train])
         write_predictions(folder / PREDICTIONS, predictions)
         network.save(folder / WEIGHTS)
-    metrics["cpu_seconds"] = round(progress.cpu_seconds + time.process_time() - cpu_started, 2)
-    status = "diverged" if progress.diverged else "finished"
-    seconds = progress.seconds + time.perf_counter() - started
-    return Outcome(status, seconds, metrics, progress.curve, [PREDICTIONS, WEIGHTS])
+    return progress.outcome(metrics | {"trials": progress.trials})
 
 
 def prepare(run: Run, split: Split) -> tuple[Network, Any]:

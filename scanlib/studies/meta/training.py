@@ -1,6 +1,5 @@
 """Meta-training: one episode for each update, and then the tests."""
 
-import time
 from collections.abc import Iterable
 from pathlib import Path
 from random import Random
@@ -102,16 +101,11 @@ def execute(run: "Meta", folder: Path, report: Report) -> Outcome:
         progress = train_from_checkpoint(
             network.model, trainer, run.episodes, 1, monitor, folder / CHECKPOINT, report
         )
-        started, cpu_started = time.perf_counter(), time.process_time()
         predictions = answer_tests(network, run)
         write_predictions(folder / PREDICTIONS, predictions)
         network.save(folder / WEIGHTS)
     metrics = run.count(predictions) | run.count_leak(predictions)
-    metrics |= {"episodes": progress.trials, "train_seconds": round(progress.train_seconds, 2)}
-    metrics["cpu_seconds"] = round(progress.cpu_seconds + time.process_time() - cpu_started, 2)
-    status = "diverged" if progress.diverged else "finished"
-    seconds = progress.seconds + time.perf_counter() - started
-    return Outcome(status, seconds, metrics, progress.curve, [PREDICTIONS, WEIGHTS])
+    return progress.outcome(metrics | {"episodes": progress.trials})
 
 
 def answer_tests(network: MetaNetwork, run: "Meta") -> list[Prediction]:
