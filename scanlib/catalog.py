@@ -9,7 +9,7 @@ from scanlib.records import Runnable
 from scanlib.store import Store
 from scanlib.studies.curriculum import experiments as curriculum
 from scanlib.studies.meta import experiments as meta
-from scanlib.studies.scan import conclusions, numbers
+from scanlib.studies.scan import conclusions, numbers, search
 from scanlib.studies.scan import experiments as scan
 from scanlib.studies.structure import experiments as structure
 from scanlib.studies.symbols import experiments as symbols
@@ -17,7 +17,7 @@ from scanlib.studies.translation import experiments as translation
 from scanlib.studies.vars import experiments as vars_study
 
 _LATER: list[Any] = [curriculum, symbols]
-_WITHOUT_CHAPTER: list[Any] = [meta, structure, vars_study]
+_DRAFTS: list[Any] = [search, meta, structure, vars_study]
 
 # The book's experiments, each under the name of its notebook. The SCAN paper's come first.
 OF_THE_PAPER: dict[str, list[Any]] = scan.EXPERIMENTS | translation.EXPERIMENTS
@@ -25,10 +25,9 @@ EXPERIMENTS: dict[str, list[Runnable]] = OF_THE_PAPER | {
     name: runs for study in _LATER for name, runs in study.EXPERIMENTS.items()
 }
 
-# Run only when named: the full search is too large for one machine, and the rest have no chapter.
-ON_REQUEST: dict[str, list[Any]] = scan.ON_REQUEST | {
-    name: runs for study in _WITHOUT_CHAPTER for name, runs in study.EXPERIMENTS.items()
-}
+# Run only when named: chapters that await their runs, and a search too large for one machine.
+DRAFTS = {name: runs for study in _DRAFTS for name, runs in study.EXPERIMENTS.items()}
+ON_REQUEST: dict[str, list[Any]] = DRAFTS | {"full_search": search.FULL_SEARCH}
 
 CLAIMS: list[Number | Conclusion] = [
     *numbers.NUMBERS,
@@ -45,6 +44,11 @@ def runs_of(names: Iterable[str] = ()) -> list[Runnable]:
     for name in names:
         check_choice("experiment", name, known)
     return list(dict.fromkeys(run for name in names for run in known[name]))
+
+
+def claims_of(name: str) -> list[Number | Conclusion]:
+    every = [*CLAIMS, *(claim for study in _DRAFTS for claim in study.CLAIMS)]
+    return [claim for claim in every if claim.experiment == name]
 
 
 def declared_runs() -> list[Runnable]:

@@ -72,6 +72,8 @@ class Chapter:
     def store(self) -> Store:
         """The runs to draw: the published ones, or with rerun="all" the reader's, trained now."""
         if self.rerun != "all":
+            if self.name in catalog.DRAFTS:
+                raise ScanlibError("This draft's runs are not published. Use -p rerun all.")
             self._store = Store.published()
             return self._store
         declared = catalog.runs_of([self.name])
@@ -123,7 +125,7 @@ class Chapter:
 
     def show_claims(self, only_conclusions: bool = False) -> None:
         """This chapter's rows of the scorecard."""
-        claims = [x for x in catalog.CLAIMS if x.experiment == self.name]
+        claims = catalog.claims_of(self.name)
         claims = [x for x in claims if isinstance(x, Conclusion) or not only_conclusions]
         rows = scorecard.score_claims(self._store or self.store(), claims)
         self.table(scorecard.table(rows).drop(columns="Source"))

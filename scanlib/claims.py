@@ -35,6 +35,17 @@ def mean_accuracy(results: Sequence[Result[Any]], part: str = "test") -> float:
     return fmean(float(count(result, part)) for result in results)
 
 
+def beats(
+    first: Sequence[Result[Any]],
+    second: Sequence[Result[Any]],
+    by: float = 10,
+    mean: Callable[[Any], float] = mean_accuracy,
+) -> tuple[bool, list[float]]:
+    """A conclusion's test: whether the first condition is ahead by so much, and the two means."""
+    means = [mean(first), mean(second)]
+    return means[0] > means[1] + by, means
+
+
 def median_run(
     results: Sequence[Result[AnyRun]], key: Callable[..., Any] = count
 ) -> Result[AnyRun]:

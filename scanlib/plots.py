@@ -31,12 +31,12 @@ class Panel:
     y: str = "test"
     paper: Mapping[Any, tuple[float, float | None]] = field(default_factory=dict)
     fresh: pd.DataFrame | None = None
+    source: str = "the paper"  # of the values in `paper`
 
     @property
     def groups(self) -> list[Any]:
-        tables = [self.runs] if self.fresh is None else [self.runs, self.fresh]
-        found = [*self.paper, *(group for x in tables if len(x) for group in x[self.x])]
-        distinct = list(dict.fromkeys(found))
+        yours = [] if self.fresh is None else self.fresh.get(self.x, [])
+        distinct = list(dict.fromkeys([*self.runs.get(self.x, []), *self.paper, *yours]))
         return distinct if any(isinstance(x, str) for x in distinct) else sorted(distinct)
 
 
@@ -56,7 +56,7 @@ def against_paper(
             ax.set(xlabel=panel.xlabel, title=panel.title, ylim=ylim)
             ax.set_xlim(-0.6, len(panel.groups) - 0.4)
         axes[0].set_ylabel(ylabel)
-        _legend(figure, axes)
+        legend(figure, axes)
     return figure
 
 
@@ -79,27 +79,26 @@ def _draw_group(ax: Axes, panel: Panel, place: int, group: Any, ylim: tuple[floa
     if group in panel.paper:
         reported, error = panel.paper[group]
         style: dict[str, Any] = {"color": PAPER, "ms": 5, "capsize": 2, "linewidth": 1}
-        ax.errorbar(place + 0.28, reported, error, fmt="D", label="the paper", **style)
+        ax.errorbar(place + 0.28, reported, error, fmt="D", label=panel.source, **style)
     if panel.fresh is not None and len(panel.fresh):
         for value in panel.fresh[panel.fresh[panel.x] == group][panel.y]:
             ax.plot(ours, value, "*", color=FRESH, ms=15, mec="black", label="your run", zorder=5)
 
 
-def learning_curves(curves: pd.DataFrame, by: str, hue: str, y: str = "accuracy") -> Figure:
+def learning_curves(curves: pd.DataFrame, by: str, hue: str, xlabel: str = "Trials") -> Figure:
     """One line for each run and value of `hue`, in a panel for each value of `by`."""
-    panels = list(curves.groupby(by, sort=False))
     styles = zip((OURS, PAPER, FRESH, OTHER), ("-", "--", ":", "-."), strict=True)
     style_of = dict(zip(curves[hue].unique(), styles, strict=False))
-    with axes_in_a_row(len(panels), height=3.1) as (figure, axes):
-        for (title, table), ax in zip(panels, axes, strict=True):
-            for (name, _), run in table.groupby([hue, "seed"], sort=False):
+    with _panels(curves, by, xlabel, "Accuracy on a sample (%)") as (figure, panels):
+        for ax, panel in panels:
+            for (name, _), run in panel.groupby([hue, "seed"], sort=False):
                 colour, dashes = style_of[name]
-                ax.plot(run["trial"], run[y], dashes, color=colour, lw=1.3, alpha=0.8, label=name)
-            ax.set(title=title, xlabel="Trials", ylim=(-3, 103), xlim=(0, None))
+                ax.plot(
+                    run.trial, run.accuracy, dashes, color=colour, lw=1.3, alpha=0.8, label=name
+                )
+            ax.set_xlim(0, None)
             ax.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
             ax.locator_params(axis="x", nbins=4)
-        axes[0].set_ylabel("Accuracy on a sample (%)")
-        _legend(figure, axes)
     return figure
 
 
@@ -107,47 +106,44 @@ def dots_with_means(
     table: pd.DataFrame, by: str, x: str, y: str, hue: str, xlabel: str, ylabel: str
 ) -> Figure:
     """Every row as a faint dot, and each group's mean with its 95% bootstrap interval."""
-    panels, hues = list(table.groupby(by, sort=False)), list(table[hue].unique())
-    with axes_in_a_row(len(panels)) as (figure, axes):
-        for (title, panel), ax in zip(panels, axes, strict=True):
+    hues = list(table[hue].unique())
+    room = 0.8 / len(hues)
+    with _panels(table, by, xlabel, ylabel, height=2.8) as (figure, panels):
+        for ax, panel in panels:
             groups = list(panel[x].unique())
             for (group, name), rows in panel.groupby([x, hue], sort=False):
                 (colour, marker), values = SERIES[hues.index(name)], rows[y].to_numpy()
-                room = 0.8 / len(hues)
                 place = groups.index(group) - 0.4 + room * (hues.index(name) + 0.5)
                 spread = place + np.linspace(-0.35, 0.35, len(values)) * room
-                ax.plot(
-                    spread, values, ".", color=colour, ms=3, alpha=min(0.6, 2 / len(rows) ** 0.5)
-                )
+                faint = min(0.6, 2 / len(rows) ** 0.5)
+                ax.plot(spread, values, ".", color=colour, ms=3, alpha=faint)
                 ax.vlines(place, *bootstrap_interval(values), color=colour, linewidth=1.5)
                 ax.plot(place, values.mean(), marker, color=colour, mec="black", ms=6, label=name)
             ax.set_xticks(range(len(groups)), [str(group) for group in groups])
-            ax.set(title=title, xlabel=xlabel, ylim=(-4, 104), xlim=(-0.5, len(groups) - 0.5))
-        axes[0].set_ylabel(ylabel)
-        _legend(figure, axes)
+            ax.set_xlim(-0.5, len(groups) - 0.5)
     return figure
 
 
 def scatters(
     table: pd.DataFrame, by: str, x: str, y: str, hue: str, xlabel: str, ylabel: str
 ) -> Figure:
-    """One percentage against another for every row, in up to three panels to a line."""
-    panels, hues = list(table.groupby(by, sort=False)), list(table[hue].unique())
-    lines = -(-len(panels) // 3)
-    with axes_in_a_row(min(3, len(panels)), 0.7 + 2.4 * lines, lines=lines) as (figure, axes):
-        for (title, panel), ax in zip(panels, axes, strict=False):
+    """One percentage against another, for every row."""
+    hues = list(table[hue].unique())
+    with _panels(table, by, xlabel, ylabel) as (figure, panels):
+        for ax, panel in panels:
             for name, rows in panel.groupby(hue, sort=False):
                 colour, marker = SERIES[hues.index(name)]
                 ax.plot(rows[x], rows[y], marker, mec=colour, mfc="none", ms=6, label=name)
-            ax.set(title=title, xlim=(-5, 105), ylim=(-5, 105), xlabel=xlabel, ylabel=ylabel)
-            ax.label_outer()
-        _legend(figure, axes)
+            ax.set_xlim(-5, 105)
     return figure
 
 
-def heat_maps(maps: Mapping[str, pd.DataFrame], label: str, most: float) -> Figure:
+def heat_maps(
+    maps: Mapping[str, pd.DataFrame], label: str, most: float, height: float = 0
+) -> Figure:
     """Tables of numbers from 0 to `most`. The axes are named by each table's index and columns."""
-    with axes_in_a_row(len(maps), height=1.1 + 5 / len(maps) ** 0.9, share=False) as (figure, axes):
+    height = height or 1.1 + 5 / len(maps) ** 0.9  # which keeps the maps about square
+    with axes_in_a_row(len(maps), height, share=False) as (figure, axes):
         for (title, table), ax in zip(maps.items(), axes, strict=True):
             bar = {"cbar": ax is axes[-1], "cbar_kws": {"label": label}}
             cells = {"annot": table.size < 30, "fmt": ".0f", "xticklabels": 1, "yticklabels": 1}
@@ -191,8 +187,29 @@ def projections(panels: Mapping[str, pd.DataFrame]) -> Figure:
             ax.margins(0.2)
             ax.locator_params(nbins=4)
             ax.grid(False)
-        _legend(figure, axes)
+        legend(figure, axes)
     return figure
+
+
+@contextmanager
+def _panels(
+    table: pd.DataFrame, by: str, xlabel: str, ylabel: str, height: float = 2.4
+) -> Iterator[tuple[Figure, list[tuple[Axes, pd.DataFrame]]]]:
+    """A panel of percentages for each value of `by`, up to three to a line, each with its rows."""
+    groups = list(table.groupby(by, sort=False))
+    lines = -(-len(groups) // 3)
+    columns = -(-len(groups) // lines)
+    with axes_in_a_row(columns, 0.7 + height * lines, lines=lines) as (figure, axes):
+        for ax, (title, _) in zip(axes, groups, strict=False):
+            ax.set(title=title, ylim=(-4, 104))
+        for ax in axes[len(groups) :]:
+            ax.set_visible(False)
+        for ax in axes[len(groups) - columns : len(groups)]:
+            ax.set_xlabel(xlabel)
+        for ax in axes[::columns]:
+            ax.set_ylabel(ylabel)
+        yield figure, [(ax, rows) for ax, (_, rows) in zip(axes, groups, strict=False)]
+        legend(figure, axes)
 
 
 @contextmanager
@@ -214,7 +231,8 @@ def axes_in_a_row(
         yield figure, list(axes.flat)
 
 
-def _legend(figure: Figure, axes: Sequence[Axes]) -> None:
+def legend(figure: Figure, axes: Sequence[Axes]) -> None:
+    """One legend above all the panels, with each label once."""
     entries: dict[str, Any] = {}
     for ax in axes:
         handles, labels = ax.get_legend_handles_labels()

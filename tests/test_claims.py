@@ -2,11 +2,13 @@
 
 from types import SimpleNamespace
 
+import pandas as pd
 import pytest
 
 from scanlib import catalog, scorecard, statistics
 from scanlib.claims import Conclusion, Count, Number
 from scanlib.store import Result
+from scanlib.studies.scan import search
 
 
 class MadeUp:
@@ -70,11 +72,12 @@ def test_conclusions_need_all_their_runs_and_pilots_stay_out_of_the_totals():
 
 
 def test_every_claim_rests_on_runs_that_its_experiment_declares():
-    for claim in catalog.CLAIMS:
-        conditions = [claim.runs] if isinstance(claim, Number) else claim.conditions
-        assert {run for runs in conditions for run in runs} <= {
-            *catalog.EXPERIMENTS[claim.experiment]
-        }
+    for name, declared in (catalog.EXPERIMENTS | catalog.DRAFTS).items():
+        assert catalog.claims_of(name)
+        for claim in catalog.claims_of(name):
+            conditions = [claim.runs] if isinstance(claim, Number) else claim.conditions
+            assert {run for runs in conditions for run in runs} <= {*declared}
+    assert {claim.experiment for claim in catalog.CLAIMS} == {*catalog.EXPERIMENTS}
     assert len({claim.claim for claim in catalog.CLAIMS}) == len(catalog.CLAIMS)
 
 
@@ -84,6 +87,17 @@ def test_the_scan_paper_s_runs_follow_its_protocol():
     assert len(catalog.runs_of(["full_search"])) == 3600
     # 108 architectures on four splits, 24 more seeds of three, and four changes to two.
     assert len(catalog.runs_of(["exp7_architectures"])) == 108 * 4 + 3 * 24 + 4 * 2 * 5
+
+
+def test_how_often_five_runs_reach_a_target():
+    # Of the six ways to leave one run out, only those that keep the 10 have a mean of 2.
+    assert search.share_reaching([0, 0, 0, 0, 0, 10], 2) == pytest.approx(100 * 5 / 6)
+    assert search.share_reaching([0, 0, 0, 0, 0, 10], 2.1) == 0
+
+
+def test_winners_are_each_split_s_best_three():
+    runs = pd.DataFrame({"split": ["length"] * 4 + ["random_p80"], "test": [5, 9, 5, 7, 1]})
+    assert list(search.winners(runs).index) == [4, 1, 3, 0]
 
 
 def test_the_bootstrap_interval_is_near_the_normal_one():

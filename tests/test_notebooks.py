@@ -21,6 +21,10 @@ from scanlib.store import Store
 ROOT = Path(__file__).parents[1]
 NOTEBOOKS = sorted(path.stem for path in (ROOT / "notebooks").glob("*.ipynb"))
 ADD_JUMP = ["notebooks/exp2_addjump.ipynb", "results/local/exp2_addjump.ipynb", "--log-output"]
+OUTSIDE_DATA = {
+    "exp6_translation": ["tatoeba"],
+    "exp11_input_structure": ["real_languages", "language_model"],
+}
 DEFAULTS = {"rerun": "one", "seed": 1000, "jobs": None, "output_dir": None, "trials": 100_000}
 
 
@@ -80,6 +84,13 @@ def test_each_notebook_is_its_script_executed(name):
 
 def test_every_experiment_has_its_notebook():
     assert set(catalog.EXPERIMENTS) <= set(NOTEBOOKS)
+    assert set(catalog.DRAFTS) == {path.stem for path in ROOT.glob("notebooks/drafts/*.py")}
+
+
+def test_a_draft_says_that_it_has_no_published_runs(tmp_path):
+    chapter = Chapter(next(iter(catalog.DRAFTS)), **DEFAULTS | {"output_dir": tmp_path})
+    with pytest.raises(ScanlibError, match="Use -p rerun all"):
+        chapter.store()
 
 
 @pytest.mark.parametrize(
@@ -155,18 +166,19 @@ def test_a_slip_stops_the_notebook_before_training(warm_clone, name, value, advi
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", NOTEBOOKS)
+@pytest.mark.parametrize("name", [*NOTEBOOKS, *catalog.DRAFTS])
 def test_rerun_all_draws_from_the_reader_s_own_runs(warm_clone, name, request):
-    if name == "exp6_translation":
-        request.getfixturevalue("tatoeba")
+    for fixture in OUTSIDE_DATA.get(name, []):
+        request.getfixturevalue(fixture)
     for folder in (warm_clone / "results" / "published").glob("*-*"):
         shutil.rmtree(folder)  # so that nothing can be drawn from them
     paths = f"notebooks/{name}.ipynb", "results/local/out.ipynb"
+    if name in catalog.DRAFTS:
+        jupytext.write(jupytext.read(ROOT / f"notebooks/drafts/{name}.py"), warm_clone / paths[0])
     status, _, log = papermill(warm_clone, *paths, "--log-output", "-p", "rerun", "all", steps=1)
     assert status == 0, log
-    assert len(trained_in(warm_clone)) == (
-        len(catalog.runs_of([name])) if name in catalog.EXPERIMENTS else 5
-    )
+    expected = 5 if name == "tutorial_own_model" else len(catalog.runs_of([name]))
+    assert len(trained_in(warm_clone)) == expected
     assert "not the paper's protocol" in log
 
 

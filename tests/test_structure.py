@@ -5,6 +5,8 @@ import math
 import os
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
 import pytest
 import torch
 from torch import nn
@@ -13,8 +15,9 @@ from scanlib import ScanlibError
 from scanlib.kinds import read_outputs
 from scanlib.store import Result, Store
 from scanlib.studies.structure import measures, network
+from scanlib.studies.structure.analysis import learners, trend
 from scanlib.studies.structure.languages import SETS, Block, Labels, Language, Scene, load_language
-from scanlib.studies.structure.runs import Learning, learners
+from scanlib.studies.structure.runs import Learning
 
 # Means of ten people, as computed by others from the same trials.
 COLUMNS = ["exact match", "memorization", "generalization", "generalization, linear", "agreement"]
@@ -130,3 +133,10 @@ def test_reading_the_prompt_once_gives_the_library_s_greedy_answers(language_mod
     options = {"do_sample": False, "max_new_tokens": 8, "return_full_text": False}
     texts = [generate(prompt + opening(x), **options)[0] for x in small.scenes + small.new_scenes]
     assert familiar + new == [x["generated_text"].split('"')[0] for x in texts]
+
+
+def test_a_trend_is_over_languages_and_not_over_learners():
+    rows = pd.DataFrame({"structure": [0, 1, 1, 1, 2], "score": [0, 1, 2, 3, 1], "same": 1})
+    r, low, high = trend(rows, "score")  # the means are 0, 2 and 1
+    assert (r, low, high) == pytest.approx((0.5, -1, 1))
+    assert np.isnan(trend(rows, "same")).all()

@@ -1,21 +1,17 @@
-"""Every later study, swept in miniature: its records must answer all that its claims ask."""
+"""What every later study's kind of run must do."""
 
 import json
 from dataclasses import replace
 
 import pytest
 
-from scanlib import ScanlibError, catalog, verification
-from scanlib.chapter import _Reruns
+from scanlib import ScanlibError, verification
 from scanlib.records import RECORD, identity
 from scanlib.store import Store
 from scanlib.studies.curriculum.runs import Curriculum
-from scanlib.studies.meta import experiments as meta
 from scanlib.studies.meta.runs import Meta
-from scanlib.studies.structure import experiments as structure
 from scanlib.studies.structure.runs import Learning
 from scanlib.studies.symbols.runs import Symbols
-from scanlib.studies.vars import experiments as vars_study
 from scanlib.studies.vars.runs import Vars
 
 # A small run of each kind, and a metric that follows from its outputs.
@@ -57,18 +53,3 @@ def test_a_bad_setting_is_named(run, _):
 def test_the_estimate_grows_with_the_run():
     short, long = (Curriculum(passes=passes).estimate() for passes in (200, 20_000))
     assert 30 < long / short < 300
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize("study", [meta, structure, vars_study], ids=lambda x: x.__package__)
-def test_claims_without_a_chapter_score_on_a_miniature_sweep(study, tmp_path, request):
-    if study is structure:
-        request.getfixturevalue("real_languages")
-        request.getfixturevalue("language_model")
-    runs = catalog.runs_of(study.EXPERIMENTS)
-    twins = {run: replace(run, seed=0) for run in runs}
-    short = {run: run.shortened(1) for run in set(twins.values())}
-    store = _Reruns(tmp_path, {run: short[twin] for run, twin in twins.items()})
-    for run in short.values():
-        store.execute(run)
-    assert "not run" not in {claim.score(store).verdict for claim in study.CLAIMS}

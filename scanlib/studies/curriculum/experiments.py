@@ -1,9 +1,10 @@
 """The curriculum study's cells. No number of the paper's was seen, so claims are directions."""
 
+from functools import partial
 from itertools import product
 from typing import Any
 
-from scanlib.claims import Conclusion
+from scanlib.claims import Conclusion, beats
 from scanlib.studies.curriculum.runs import Curriculum, learners
 from scanlib.studies.curriculum.task import ARMS, MAPPINGS, ORDERS
 
@@ -30,9 +31,7 @@ SWEEP = [
 EXPERIMENTS = {CHAPTER: [*dict.fromkeys([*MAIN, *WITHOUT_MODULES, *SWEEP])]}
 
 
-def _beats(first: Any, second: Any) -> tuple[bool, list[float]]:
-    means = [results[0].record.metrics["held out"] for results in (first, second)]
-    return means[0] > means[1] + 10, means
+_beats = partial(beats, mean=lambda cell: cell[0].record.metrics["held out"])
 
 
 def _one_axis_first(results: Any) -> tuple[bool, list[float]]:

@@ -38,7 +38,7 @@ def accuracies(results: Sequence[Result[Meta]]) -> pd.DataFrame:
 def curves(results: Sequence[Result[Meta]]) -> pd.DataFrame:
     """Accuracy on held-out training episodes: on their queries, and on their own supports."""
     return pd.DataFrame(
-        {"condition": ", ".join([x.run.generator, *x.run.ablations]), "seed": x.run.seed}
+        {"condition": ", ".join(x.run.ablations) or "the whole network", "seed": x.run.seed}
         | {"trial": point["trial"], "pairs": part, "accuracy": 100 * point[f"{part}_accuracy"]}
         for x in results
         for part in ("query", "support")[: 1 + x.run.memory]

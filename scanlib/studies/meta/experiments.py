@@ -61,6 +61,14 @@ METHODS: dict[str, dict[str, Sequence[Run | Meta]]] = {
         THRICE: compact("thrice"),
     },
 }
+GIVEN = {  # to each method, beyond the split's training pairs
+    "Plain": "nothing",
+    "Swapped words": "which words form a class, and each one's action",
+    "GECA": "that fragments which share one context share all",
+    "Meta seq2seq's network, no episodes": "nothing",
+    "Meta seq2seq, all of SCAN": "the class and its actions, every frame of SCAN, a test support",
+    "Meta seq2seq, own training set": "the class and its actions, a test support",
+}
 GECA_LOGS = {JUMP: (86.7, 1.7), AROUND: (82.1, 3.6)}  # mean and SEM in its author's ten runs
 # The generators whose leak is measured, beside those above.
 LEAKS = [compact(name) for name in ("mutual exclusivity", "permutation", "24 verbs")]

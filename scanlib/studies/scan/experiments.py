@@ -1,11 +1,8 @@
 """The paper's experiments, as lists of runs."""
 
 from collections.abc import Iterable
-from dataclasses import replace
-from itertools import product
 
 from scanlib.runs import Model, Run
-from scanlib.settings import GATES, PRESETS, Architecture, Protocol
 
 SEEDS = range(5)
 COVERAGE = (1, 2, 4, 8, 16, 32, 64)  # percent of all commands: the paper's Figure 3
@@ -53,32 +50,6 @@ EXPERIMENTS = {
         *across(["addprim_jump", "random_p80"], "overall-best"),
         *across(map(composed_split, (0, 4, 32)), "top-jump"),
     ],
-}
-
-ARCHITECTURES = [
-    Architecture(*choices)
-    for choices in product(GATES, (1, 2), (25, 50, 100, 200, 400), (False, True), (0, 0.1, 0.5))
-]
-FULL_SEARCH = [run for model in ARCHITECTURES for run in across(TOP_MODEL, model)]
-
-# Is a top score the architecture's doing, or luck, or a choice that the paper leaves open?
-SMALL_SEARCH = [Run(x, model) for model in ARCHITECTURES if model.hidden <= 100 for x in TOP_MODEL]
-MANY_SEEDS = [Run(*top, seed=seed) for top in [*TOP_MODEL.items()][1:] for seed in range(25)]
-OPEN_CHOICES = [
-    changed
-    for split in ("length", "addprim_turn_left")
-    for model in [PRESETS[TOP_MODEL[split]]]
-    for run in condition(split, model)
-    for changed in (
-        replace(run, protocol=Protocol(loss="mean")),
-        replace(run, protocol=Protocol(stop_at_eos=False)),
-        replace(run, model=replace(model, relu_input=True)),
-        replace(run, model=replace(model, top_dropout=True)),
-    )
-]
-ON_REQUEST = {
-    "full_search": FULL_SEARCH,
-    "exp7_architectures": [*SMALL_SEARCH, *MANY_SEEDS, *OPEN_CHOICES],
 }
 
 # The conditions whose median run is published with its weights.

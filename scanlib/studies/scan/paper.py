@@ -17,6 +17,10 @@ ACCURACY = {
     ("addprim_jump", "top-jump"): 1.2,
 }
 
+# SRNs on the random split, over the architectures of the search.
+SRN_BEST_WITHOUT_ATTENTION = 1.5  # a bound, on training data too
+SRN_WITH_ATTENTION = {"mean": 59.7, "worst": 18.4, "best": 94.0}
+
 # Measured from Figure 3: overall-best, by the percent of commands trained on.
 COVERAGE: dict[int, Estimate] = {
     1: (5.3, 0.2),

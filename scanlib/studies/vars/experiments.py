@@ -1,9 +1,8 @@
 """The VARS runs. The paper's tables were not seen, so numbers come from its authors' repository."""
 
 from collections.abc import Iterator
-from typing import Any
 
-from scanlib.claims import Conclusion, Number, count, mean_accuracy
+from scanlib.claims import Conclusion, Number, beats, count
 from scanlib.studies.vars.runs import CONDITIONS, Vars
 
 CHAPTER, ABSTRACT = "exp12_vars", "Vankov & Bowers (2020), abstract"
@@ -17,11 +16,6 @@ AUTHORS_RUNS = {"baseline": (26, 14, 12), "symbols only": (80, 18, 15), "full VA
 REPORTED = {name: (mean, round(sd / n**0.5, 1)) for name, (mean, sd, n) in AUTHORS_RUNS.items()}
 
 
-def _beats(first: Any, second: Any) -> tuple[bool, list[float]]:
-    means = [mean_accuracy(first), mean_accuracy(second)]
-    return means[0] > means[1] + 10, means
-
-
 def _claims() -> Iterator[Number | Conclusion]:
     for name, (mean, sem) in REPORTED.items():
         claim = f"Recall, {name} (on a fixed budget, where the authors stopped by the test set)"
@@ -29,10 +23,10 @@ def _claims() -> Iterator[Number | Conclusion]:
     for name in "baseline", "slot input only", "fixed slots", "hidden state":
         source = ABSTRACT if name == "baseline" else "Our control"
         claim = f'Recall: full VARS beats "{name}" by 10 points'
-        yield Conclusion(CHAPTER, claim, source, [RECALL["full VARS"], RECALL[name]], _beats)
+        yield Conclusion(CHAPTER, claim, source, [RECALL["full VARS"], RECALL[name]], beats)
     claim = "Odd one out (reduced, not the paper's size): full VARS beats the baseline by 10 points"
     pair = [ODD_ONE_OUT["full VARS"], ODD_ONE_OUT["baseline"]]
-    yield Conclusion(CHAPTER, claim, ABSTRACT, pair, _beats)
+    yield Conclusion(CHAPTER, claim, ABSTRACT, pair, beats)
 
 
 CLAIMS = list(_claims())

@@ -109,7 +109,7 @@ def train(run: "Vars", report: Report) -> Trained:
         optimizer.zero_grad()
         loss.backward()
         optimizer.step()
-        if (update + 1) % (task.UPDATES // 20) == 0:
+        if (update + 1) % max(1, total // 20) == 0:
             scores = {k: x for k, x in run.measure(outputs()).items() if k.endswith("accuracy")}
             curve.append({"trial": update + 1, "loss": round(loss.item(), 5), **scores})
     return outputs(), curve

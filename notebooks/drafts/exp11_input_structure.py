@@ -1,0 +1,185 @@
+# ---
+# jupyter:
+#   jupytext:
+#     formats: ipynb,py:percent
+#     notebook_metadata_filter: kernelspec,jupytext,-jupytext.text_representation
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # The structure of the language
+#
+# *A replication of {cite:t}`galke2024`, with fewer networks and a small stand-in for its language model.
+# We saw that paper's method and abstract but not its scores, so we test only directions.*
+#
+# SCAN is perfectly regular. Real languages are regular only in part. Does a network, like a person,
+# learn a language better the more structure it has?
+#
+# **The claim:** it does. With a more compositional language, both recurrent networks and a large
+# language model generalize more systematically, agree more with each other, and answer more as people do.
+
+# %% tags=["parameters", "hide-cell"]
+rerun = "one"  # "none" only redraws; "all" trains every run of this chapter, on the real languages
+seed = 1000
+jobs = None  # all cores
+output_dir = None  # results/local
+learner = "network"  # or "language model", "nearest scene"
+languages = "generated"  # not the paper's; or "real"
+count = 2  # learners of each language, up to 10
+epochs = 50  # the paper has 100
+
+# %% tags=["hide-cell"]
+import pandas as pd
+
+from scanlib.chapter import Chapter
+from scanlib.studies.structure import analysis, experiments, pictures
+from scanlib.studies.structure.runs import Learning
+
+chapter = Chapter(
+    "exp11_input_structure",
+    rerun=rerun,
+    seed=seed,
+    jobs=jobs,
+    output_dir=output_dir,
+    own=["learner", "languages", "count", "epochs"],
+)
+your_run = chapter.yours(Learning(learner, languages, count, epochs))
+store = chapter.store()
+results = {kind: store.results(runs)[0] for kind, runs in experiments.RUNS.items()}
+STAND_IN = "small stand-in LM"
+scores = analysis.learners(results.values()).replace({"learner": {"language model": STAND_IN}})
+MEASURES = ["memorization", "generalization", "agreement", "like people, new"]
+
+# %% [markdown]
+# ## Ten languages
+#
+# A *scene* is one of four shapes, moving in one of sixteen directions. Groups of people made up labels
+# for such scenes in a communication game. {cite:t}`raviv2021` chose ten of their languages, and taught
+# each to ten new people. A language has 23 labelled scenes, and 13 new ones that have no right label.
+#
+# In one language, two scenes are "festii" and "festui". In another they are "kuim" and "goom". A
+# language's *structure* is the correlation, over all pairs of scenes, between how far apart the scenes
+# are and how far apart their labels are, by edit distance.
+#
+# | Measure | Meaning |
+# | --- | --- |
+# | memorization | how near a learner's labels for the familiar scenes are to the true ones, from 0 to 1 |
+# | generalization | the correlation above, between its own labels for familiar scenes and for new ones |
+# | agreement | how near its labels for new scenes are to those of others of its kind |
+# | like people, new | how near they are to one person's. For a person, to the next person's |
+#
+# These are the people's means, worked out from their logs:
+
+# %% tags=["hide-input"]
+people = scores[scores.learner == "people"].groupby("language", sort=False)
+chapter.table(people[["structure", "exact match", *MEASURES[:3]]].mean().round(2).reset_index())
+
+# %% [markdown]
+# ## Three more learners
+#
+# The network
+# : A *speaker* LSTM spells a label for a scene, and a *listener* LSTM reads one. Each network gets one
+#   person's lesson of looking, guessing and naming, 100 times over. We train five for each language,
+#   where the paper had a hundred.
+#
+# A small stand-in language model
+# : The paper prompted GPT-3.5. We prompt SmolLM2-135M-Instruct, which is far smaller, with the 23 items
+#   in three people's orders. Its weights do not change. Its scores say nothing about the paper's model.
+#
+# The nearest scene
+# : Our control. It has every label by heart, and gives a new scene the label of the nearest familiar
+#   one. It composes nothing, so a learner shows something only in so far as it does better.
+#
+# ## Our result
+
+# %% tags=["hide-input"] mystnb={"image": {"alt": "Four measures against the structure of the language, for people, networks, a small language model and the nearest-scene control."}, "figure": {"caption": "Dots are learners, and lines join each language's means."}}
+chapter.show("structure", pictures.by_structure(scores, MEASURES), scores)
+
+# %% [markdown]
+# Each cell below is the correlation of a measure with structure over the ten languages, with a 95%
+# interval from resampling them. The 2024 study measured angles without wrapping them at 360°, so
+# generalization is given that way too, as *linear*.
+
+# %% tags=["hide-input"]
+chapter.table(analysis.trends(scores, [*MEASURES[:2], "generalization, linear", *MEASURES[2:]]))
+
+r = {x: analysis.trend(scores[scores.learner == "network"], x)[0] for x in MEASURES[1:]}
+chapter.say(
+    "With more structure, networks generalize more systematically, agree more, and are more like people.",
+    holds=all(each > 0 for each in r.values()),
+)
+means = scores.groupby("learner")[MEASURES].mean()
+chapter.say(
+    f"Over all languages, generalization is {means.generalization['network']:.2f} for networks, "
+    f"{means.generalization['people']:.2f} for people, and {means.generalization['nearest scene']:.2f} "
+    "for copying the nearest scene."
+)
+exact = scores.groupby("learner")["exact match"].mean()
+chapter.say(
+    f"The stand-in language model recalls {exact[STAND_IN]:.0%} of the labels in its prompt exactly. "
+    f"Networks recall {exact['network']:.0%} of theirs, and people {exact['people']:.0%}."
+)
+
+# %% [markdown]
+# ## Along the way
+
+# %% tags=["hide-input"] mystnb={"image": {"alt": "Memorization and generalization over 100 epochs, with a line for each language."}, "figure": {"caption": "The mean of five networks for each language. An epoch is one person's whole lesson."}}
+curves = analysis.curves(results["network"])
+chapter.show("epochs", pictures.by_epoch(curves, MEASURES[:2]), curves)
+
+# %% [markdown]
+# ## What it means
+#
+# New scenes have no right label, so these scores reward consistency, and a structured language makes
+# consistency easy. Four of the languages also reuse some labels, which leaves less to memorize. And
+# structure in the input cannot be enough: SCAN is at the regular end of this scale, and networks still
+# fail on [add-jump](exp2_addjump).
+#
+# ```{admonition} Often misquoted
+# :class: warning
+# People made these languages, and networks only learned them. Nor did the learners get equal teaching:
+# people had one lesson, networks had it a hundred times, and the language model only saw a list.
+# ```
+#
+# ## The claims, scored
+
+# %% tags=["hide-input"]
+chapter.show_claims()
+
+# %% [markdown]
+# ## Rerun it
+#
+# ```bash
+# papermill notebooks/exp11_input_structure.ipynb results/local/exp11_input_structure.ipynb --log-output
+# ```
+#
+# This needs no network. It trains two networks for half the epochs, on each of four **generated languages
+# that are not the paper's**. Add `-p languages real` for [the real ones](../book/manual/own_data.md#official-files).
+# The manual has [every parameter](../book/manual/rerunning).
+
+# %% tags=["fresh", "nbval-ignore-output", "remove-output", "hide-input"]
+if fresh := chapter.fresh(your_run):
+    yours = analysis.learners(fresh).assign(learner=f"yours, {languages}")
+    means = yours.groupby("language", sort=False).mean(numeric_only=True)
+    print(means.filter(["structure", *MEASURES]).round(2).to_string())
+    chapter.show("fresh", pictures.by_structure(pd.concat([scores, yours]), MEASURES), yours)
+
+# %% [markdown]
+# ## Exercises
+#
+# 1. A learner gives each shape one label, and ignores direction. Can it score well on generalization?
+#
+#    ```{dropdown} Solution
+#    Yes. Its labels differ exactly when the shapes do, and that is much of the distance between scenes.
+#    So generalization has to be read beside memorization.
+#    ```
+#
+# 2. There are a hundred people. Why do the intervals resample only ten languages?
+#
+#    ```{dropdown} Solution
+#    The ten learners of a language share its structure, and all its accidents. More learners would pin
+#    down each language's mean, but would not add a language.
+#    ```

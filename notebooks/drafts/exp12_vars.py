@@ -1,0 +1,189 @@
+# ---
+# jupyter:
+#   jupytext:
+#     formats: ipynb,py:percent
+#     notebook_metadata_filter: kernelspec,jupytext,-jupytext.text_representation
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # Training for the symbols
+#
+# *A replication of the first simulation of {cite:t}`vankov2020`, and a reduced one of the second. We did
+# not see the paper's tables, so we compare with runs that its authors left in their repository.*
+#
+# A SCAN network is asked only for actions. It is never asked what a command is made of. Would it
+# compose better if it had to say that too?
+#
+# **The claim:** ordinary networks that are trained to output a symbolic description of their input, beside
+# their answer, generalize to new combinations.
+
+# %% tags=["parameters", "hide-cell"]
+rerun = "one"  # "none" only redraws; "all" trains every run of this chapter
+seed = 1000
+jobs = None  # all cores
+output_dir = None  # results/local
+simulation = 1  # or 2
+condition = "full VARS"  # or another of that simulation's
+updates = 10_000  # shorter than the published runs of simulation 1; None for theirs
+
+# %% tags=["hide-cell"]
+import numpy as np
+
+from scanlib import plots
+from scanlib.chapter import Chapter
+from scanlib.statistics import summary
+from scanlib.studies.vars import encoding, experiments, odd_one_out, recall
+from scanlib.studies.vars.runs import Vars, accuracies, curves
+
+chapter = Chapter(
+    "exp12_vars",
+    rerun=rerun,
+    seed=seed,
+    jobs=jobs,
+    output_dir=output_dir,
+    own=["simulation", "condition", "updates"],
+)
+your_run = chapter.yours(Vars(condition, simulation, updates=updates))
+store = chapter.store()
+declared = {1: experiments.RECALL, 2: experiments.ODD_ONE_OUT}
+results = {n: store.results(x for runs in declared[n].values() for x in runs) for n in declared}
+runs = {n: accuracies(each) for n, each in results.items()}
+SCORES = ["train", "test", "test, in VARS"]
+
+
+def headline(n, fresh=()):
+    def wrapped(table):
+        return table.assign(condition=table.condition.str.replace(" ", "\n", n=1))
+
+    reported = {name.replace(" ", "\n", 1): x for name, x in experiments.REPORTED.items() if n == 1}
+    yours, source = wrapped(accuracies(fresh)) if fresh else None, "the authors' runs"
+    panel = plots.Panel(wrapped(runs[n]), "condition", paper=reported, fresh=yours, source=source)
+    return plots.against_paper(panel)
+
+
+# %% [markdown]
+# ## A structure as a vector
+#
+# VARS has a few *slots*. A matrix $S$ says which symbol is in each slot, and $B_{aij}$ is 1 if slot $j$
+# holds argument $a$ of slot $i$. Both are flattened into one vector. A slot has no fixed meaning: symbols
+# get slots at random for each example, and the network is told which. Here is one structure, twice:
+
+# %%
+names = ["chases", "dog", "cat"]
+for slots in [0, 1, 2], [1, 2, 0]:
+    vector = encoding.encode(np.arange(3), recall.BINDINGS, np.array(slots), size=3)
+    print("".join(str(int(unit)) for unit in vector), *encoding.decode(vector, 3, names))
+
+# %% [markdown]
+# ## Recalling a filler by its role
+#
+# An LSTM is shown three roles, each with one of ten fillers. It is then given a role, and must name its
+# filler. In training, one filler never has one of the roles. The test asks for just that pair.
+#
+# | Condition | Told the slots | Also trained to output |
+# | --- | --- | --- |
+# | baseline | no | nothing |
+# | symbols only | yes | $S$ |
+# | full VARS | yes | $S$ and $B$ |
+# | slot input only (ours) | yes | nothing |
+# | fixed slots (ours) | yes, and they never change | $S$ and $B$ |
+# | hidden state (ours) | yes | nothing, but a squared error pulls its hidden state toward $S$ and $B$ |
+
+# %% tags=["hide-input"]
+chapter.say(
+    "The authors stopped each run by its score on the test set. We give every run "
+    f"{recall.UPDATES:,} updates, and hold out each role in three of a condition's nine runs."
+)
+
+# %% tags=["hide-input"] mystnb={"image": {"alt": "Test accuracy of each run of the recall task, in six conditions, beside the authors' runs."}, "figure": {"caption": "Recall of the held-out pair. Dots are runs; bars are their mean ± SEM. A guess scores 10%."}}
+chapter.show("recall", headline(1), runs[1])
+
+# %% tags=["hide-input"]
+chapter.table(summary(runs[1], ["condition"], SCORES))
+
+means = runs[1].groupby("condition")[["train", "test"]].mean()
+chapter.say(
+    f"Every condition learns its training sequences, to at least {means.train.min():.1f}%.",
+    holds=means.train.min() > 95,
+)
+chapter.say(
+    f"On the new pair the baseline gets {means.test['baseline']:.0f}%. Outputting the symbols raises that "
+    f"to {means.test['symbols only']:.0f}%, and full VARS gives {means.test['full VARS']:.0f}%.",
+    holds=means.test["symbols only"] > means.test["baseline"] + 10,
+)
+
+# %% tags=["hide-input"] mystnb={"image": {"alt": "Training and test accuracy over updates, in each of the six conditions."}, "figure": {"caption": "The recall task, with one line for each run."}}
+along = curves(results[1])
+chapter.show("curves", plots.learning_curves(along, "condition", "part", "Updates"), along)
+
+# %% [markdown]
+# ## The odd one out, at a reduced size
+#
+# A convolutional network sees three objects. Two share a colour or a shape, and it must point to the third.
+# In training the odd one is never green, and in the test it always is. VARS here names the three places
+# and the relation *different from*; "objects only" leaves the relation out.
+
+# %% tags=["hide-input"]
+chapter.say(
+    f"This is **smaller than the paper's**: our images have half the width, and a run has "
+    f"{odd_one_out.UPDATES:,} updates where the authors' had 25,000."
+)
+
+# %% tags=["hide-input"] mystnb={"image": {"alt": "Test accuracy of each run of the odd-one-out task, in three conditions."}, "figure": {"caption": "Finding a green odd one, at a reduced size. Dots are runs; bars are their mean ± SEM. A guess scores a third."}}
+chapter.show("odd_one_out", headline(2), runs[2])
+
+# %% tags=["hide-input"]
+chapter.table(summary(runs[2], ["condition"], SCORES))
+
+# %% [markdown]
+# ## What it means
+#
+# VARS is extra supervision: someone must know the structure of every training example. Because the slots
+# are shuffled, each symbol is trained in each slot, even a symbol that never has each role. The task's own
+# answer is free to use that, or to ignore it.
+#
+# ```{admonition} Often misquoted
+# :class: warning
+# VARS is an extra *output*, and not a target for the hidden state. Its slots are not stable roles. The
+# input changes as well as the loss. And neither simulation uses SCAN.
+# ```
+#
+# ## The claims, scored
+
+# %% tags=["hide-input"]
+chapter.show_claims()
+
+# %% [markdown]
+# ## Rerun it
+#
+# ```bash
+# papermill notebooks/exp12_vars.ipynb results/local/exp12_vars.ipynb --log-output
+# ```
+#
+# This is one **shorter run** of recall with full VARS. Add `-p updates None` for the whole budget, or try
+# `-p condition baseline`. The manual has [every parameter](../book/manual/rerunning).
+
+# %% tags=["fresh", "nbval-ignore-output", "remove-output", "hide-input"]
+if fresh := chapter.fresh(your_run):
+    chapter.show("fresh", headline(simulation, fresh), accuracies(fresh))
+
+# %% [markdown]
+# ## Exercises
+#
+# 1. With fixed slots, one unit of $S$ is never on in training. Which, and what follows?
+#
+#    ```{dropdown} Solution
+#    The one for the held-out filler in the held-out role's slot. Training can only push it down, so the
+#    test's description cannot come out right. Shuffling the slots is what trains every unit.
+#    ```
+#
+# 2. The right answer is the same filler throughout the test. What could fool that test?
+#
+#    ```{dropdown} Solution
+#    A network that always names that filler. Its training accuracy would give it away, which is why the
+#    table shows both.
+#    ```

@@ -1,0 +1,253 @@
+# ---
+# jupyter:
+#   jupytext:
+#     formats: ipynb,py:percent
+#     notebook_metadata_filter: kernelspec,jupytext,-jupytext.text_representation
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # Learning to learn: meta seq2seq
+#
+# *A replication of {cite:t}`lake2019`, mostly with a smaller network. We did not see the paper's own
+# table: its figures here are from a reader's notes, and from the published reviews.*
+#
+# In add-jump, nothing in training rewards treating "jump" like other verbs. What if training were
+# made of thousands of small problems, each of which gives the verbs new meanings?
+#
+# **The claim:** a network with a memory then learns to look a verb up and to apply the rules to
+# whatever it finds. That solves add-jump and "around right", but not the length split.
+
+# %% tags=["parameters", "hide-cell"]
+rerun = "one"  # "none" only redraws; "all" trains every run of this chapter
+seed = 1000
+jobs = None  # all cores
+output_dir = None  # results/local
+generator = "permutation"  # or "mutual exclusivity", "augmentation", "around right", "length"
+size = "compact"  # not the paper's; or "paper"
+episodes = 4000  # the paper has 10,000
+device = "cpu"
+
+# %% tags=["hide-cell"]
+import pandas as pd
+
+from scanlib import plots
+from scanlib.chapter import Chapter
+from scanlib.claims import count, mean_accuracy, median_run
+from scanlib.errors import check_choice
+from scanlib.statistics import summary
+from scanlib.studies.meta import analysis, experiments
+from scanlib.studies.meta.network import MetaNetwork
+from scanlib.studies.meta.runs import SIZES, Meta
+
+chapter = Chapter(
+    "exp8_meta_seq2seq",
+    rerun=rerun,
+    seed=seed,
+    jobs=jobs,
+    output_dir=output_dir,
+    own=["generator", "size", "episodes", "device"],
+)
+check_choice("size", size, SIZES)
+your_run = chapter.yours(Meta(generator, episodes=episodes, device=device, **SIZES[size]))
+store = chapter.store()
+results = {name: store.results(runs) for name, (runs, _) in experiments.CONDITIONS.items()}
+means = {name: mean_accuracy(each) for name, each in results.items()}
+
+# %% [markdown]
+# ## Episodes
+#
+# An *episode* has a *support set* of solved pairs, and *queries* to answer. Some words get new
+# meanings in each episode, and keep them throughout it. One episode is one update.
+
+# %%
+support, queries = Meta("permutation").episode(0)
+for command, actions in sorted(support, key=lambda pair: len(pair.actions))[:3]:
+    print(f"{command}  →  {actions}")
+
+# %% [markdown]
+# The words whose meanings change are *lexical*: they can only be looked up in the support. The others,
+# such as "twice" and "after", are *functional*: they never change, and end up in the weights. At test
+# time the weights are frozen, and the support gives meanings that training withheld.
+#
+# | Generator | What an episode draws | Never in training | Test support |
+# | --- | --- | --- | --- |
+# | mutual exclusivity | colours for four words; the support omits one word | 5 of the 24 assignments | three words alone |
+# | permutation | the four verbs' actions | the true assignment | the four verbs alone |
+# | augmentation | 4 of 24 verbs, and 4 of 24 actions | any assignment of "jump" to its true action | the four verbs alone |
+# | around right | 2 of 4 directions, and 2 of 4 turns | any assignment of "right" to its true turn | "turn left", "turn right" |
+# | length | as in augmentation, with short answers in the support and longer ones as queries | the true assignment, and every answer of over 22 actions | 100 training pairs |
+#
+# ## The network
+#
+# One bidirectional LSTM reads commands, and another reads action sequences. Each support pair fills a
+# slot of the memory: the summary of its command is the key $k_i$, and that of its actions the value
+# $v_i$. The first LSTM also gives each word of the query a code $q_t$, which reads the memory by itself:
+#
+# $$a_{ti} = \mathrm{softmax}_i(q_t \cdot k_i / \sqrt{m}) \qquad c_t = \tanh(W_c [q_t ; \sum_i a_{ti} v_i] + b_c)$$
+#
+# The decoder is an LSTM that starts from the last $c_t$. With its state $g_j$ it attends to all of them:
+#
+# $$w_{jt} = \mathrm{softmax}_t(g_j \cdot c_t / \sqrt{m}) \qquad p(y_j) = \mathrm{softmax}(W_o \tanh(W_u [g_j ; \sum_t w_{jt} c_t] + b_u) + b_o)$$
+#
+# The support pairs are also asked as queries, which is called the *support loss*. The paper's network
+# has width $m = 200$, two layers and dropout 0.5. Our **compact** one has width 64, one layer, dropout
+# 0.1 and three times the learning rate. We depart from the paper in two more ways: the decoder cannot
+# attend to padding, and a support command is encoded once for both its uses.
+#
+# ## Our result
+
+# %% tags=["hide-input"] mystnb={"image": {"alt": "Test accuracy of each run on the five kinds of episode, beside the paper's means."}, "figure": {"caption": "The compact network, not the paper's size. Dots are runs; bars are their mean ± SEM."}}
+five = list(experiments.CONDITIONS)[:5]
+runs = analysis.accuracies([x for name in five for x in results[name]])
+
+
+def headline(fresh=()):
+    reported = {
+        each[0].generator: (mean, None)
+        for each, mean in (experiments.CONDITIONS[name] for name in five)
+    }
+    yours, source = analysis.accuracies(fresh), "the paper, second-hand"
+    return plots.against_paper(
+        plots.Panel(runs, "generator", paper=reported, fresh=yours, source=source)
+    )
+
+
+chapter.show("accuracy", headline(), runs)
+
+# %% tags=["hide-input"]
+tests = [analysis.PARTS[part] for part in ("test", "usual_support", "omitted_word")]
+chapter.table(summary(runs, ["generator"], tests))
+
+by_permutation, by_augmentation, around_right, length = (means[name] for name in five[1:])
+standard = means["Add-jump, standard seq2seq"]
+chapter.say(
+    f"Trained on the add-jump split with no episodes and no memory, this network gets {standard:.2f}%. "
+    f"With them it gets {by_permutation:.1f}% by permutation, and {by_augmentation:.1f}% by augmentation.",
+    holds=standard < 5 and min(by_permutation, by_augmentation) > 90,
+)
+chapter.say(
+    f'"Around right" is solved too, at {around_right:.1f}%. Length is not, at {length:.1f}%.',
+    holds=around_right > 90 and length < 30,
+)
+(full_size,) = store.results([experiments.PAPER_SIZE])
+chapter.say(f"One run of augmentation at the paper's size gets {float(count(full_size)):.1f}%.")
+chapter.say(
+    f"The version that was reviewed gave {experiments.REVIEWED_MUTUAL_EXCLUSIVITY}% for mutual "
+    f"exclusivity, and the final paper {experiments.CONDITIONS[five[0]][1]}%. We get "
+    f"{means[five[0]]:.1f}%. The reviewed version also had 24 verbs with only the whole true assignment "
+    f"withheld. There we get {means['Add-jump with 24 verbs']:.1f}%."
+)
+
+# %% [markdown]
+# The table has two checks of ours. The paper's test supports are unlike those of training, so each
+# SCAN test is repeated with a usual one. And a third of the mutual exclusivity queries lack the omitted
+# word, so we score many more that all have it.
+#
+# ## Give words new meanings
+#
+# This is the median compact network of the augmentation runs. Change the support, and it should follow.
+# It knows the four verbs and their actions, `dax1` to `dax20`, and `I_DAX1` to `I_DAX20`.
+
+# %%
+network = MetaNetwork.load(median_run(results["Add-jump by augmentation"]).record.weights)
+support = [("jump", "I_LOOK"), ("dax1", "I_JUMP"), ("walk", "I_DAX7"), ("run", "I_RUN")]
+query = "dax1 twice after jump left"
+print(network.predict(support, query))
+
+# %% tags=["hide-input"] mystnb={"image": {"alt": "Memory attention, with a row for each support pair and a column for each word of the query."}, "figure": {"caption": "What each word of that query reads from the memory. Each column sums to 100."}}
+reading = pd.DataFrame(
+    100 * network.memory_attention(support, query).numpy().T,
+    index=pd.Index([" → ".join(pair) for pair in support], name="Support pair"),
+    columns=pd.Index([*query.split(), "EOS"], name="Word of the query"),
+)
+figure = plots.heat_maps({"": reading}, "Attention (%)", 100, height=2.6)
+chapter.show("memory", figure, reading.reset_index())
+
+# %% tags=["hide-input"]
+own = [reading.loc[" → ".join(pair), pair[0]] for pair in support if pair[0] in query.split()]
+chapter.say(
+    f"Each lexical word gives at least {min(own):.0f}% of its attention to its own pair.",
+    holds=min(own) > 50,
+)
+
+# %% [markdown]
+# ## Which parts are needed?
+#
+# The paper removes two things in turn: the support loss, and the decoder's attention. Accuracy on the
+# support pairs shows when a network has begun to read its memory.
+
+# %% tags=["hide-input"] mystnb={"image": {"alt": "Accuracy on queries and on support pairs over training, with and without each part."}, "figure": {"caption": "The compact network on add-jump by permutation. One line for each run, on five episodes that are drawn like those of training."}}
+ablations = [name for name in results if name.startswith("Permutation, no")]
+curves = analysis.curves([x for name in [five[1], *ablations] for x in results[name]])
+chapter.show("ablations", plots.learning_curves(curves, "condition", "pairs", "Episodes"), curves)
+
+# %% tags=["hide-input"]
+no_loss, no_attention = (means[name] for name in ablations)
+chapter.say(
+    f"On the test, it gets {no_loss:.1f}% without the support loss, and {no_attention:.1f}% without "
+    "the decoder's attention."
+)
+
+# %% [markdown]
+# ## What it means
+#
+# Whatever the network gains here, it gains from training: it has no variables or rules built in. But
+# the person who writes the episodes says which words form a class, and what each stands for.
+# [The next chapter](exp9_augmentation) asks how much of the work that does.
+#
+# ```{admonition} Often misquoted
+# :class: warning
+# These are not scores on the add-jump split as other methods use it. The episodes for add-jump and
+# "around right" draw on *all* of SCAN, and withhold only a meaning. Nor is any word new at test time:
+# each has a trained embedding. Length is the one experiment that keeps to its split.
+# ```
+#
+# ## The claims, scored
+
+# %% tags=["hide-input"]
+chapter.show_claims()
+
+# %% [markdown]
+# ## Rerun it
+#
+# ```bash
+# papermill notebooks/exp8_meta_seq2seq.ipynb results/local/exp8_meta_seq2seq.ipynb --log-output
+# ```
+#
+# This trains the compact network on a **shorter run** of add-jump by permutation. Add
+# `-p episodes 10000 -p size paper` for the paper's, and `-p device cuda` for a GPU.
+# The manual has [every parameter](../book/manual/rerunning).
+
+# %% tags=["fresh", "nbval-ignore-output", "remove-output", "hide-input"]
+if rerun == "one" and (size, episodes) != ("paper", Meta.episodes):
+    print(f"A stand-in for the paper's run: {size} size, {episodes:,} episodes.")
+reported = {each[0]: mean for each, mean in experiments.CONDITIONS.values()}
+if fresh := chapter.fresh(your_run, paper=reported.get(experiments.compact(generator)[0])):
+    chapter.show("fresh", headline(fresh), analysis.accuracies(fresh))
+
+# %% [markdown]
+# ## Exercises
+#
+# 1. Permutation withholds only the true assignment. In how many of the other 23 does "jump" still mean
+#    `I_JUMP`, and why does that matter?
+#
+#    ````{dropdown} Solution
+#    In five. Under those, a test pair such as "jump twice" can occur in training word for word.
+#
+#    ```python
+#    from itertools import permutations
+#
+#    assert sum(order[0] == "jump" for order in permutations(["jump", "walk", "run", "look"])) - 1 == 5
+#    ```
+#    ````
+#
+# 2. Could these episodes teach the network to pick up a new word for "twice" from its support?
+#
+#    ```{dropdown} Solution
+#    Nothing would reward it. "Twice" means the same in every episode, so its meaning is cheaper to keep
+#    in the weights. A network learns to look up what its episodes vary.
+#    ```

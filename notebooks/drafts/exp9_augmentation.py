@@ -1,0 +1,232 @@
+# ---
+# jupyter:
+#   jupytext:
+#     formats: ipynb,py:percent
+#     notebook_metadata_filter: kernelspec,jupytext,-jupytext.text_representation
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # Is it only more data?
+#
+# *Our own experiments, on questions from the published NeurIPS reviews of {cite:t}`lake2019`.*
+#
+# [Meta seq2seq](exp8_meta_seq2seq) changes the network, the training data and what the experimenter
+# supplies, all at once. Which of these does the work?
+#
+# **The doubts:** that its episodes are a form of data augmentation, and that it helps only with what
+# they anticipate. Every meta seq2seq network below is the **compact** one, not the paper's size.
+
+# %% tags=["parameters", "hide-cell"]
+rerun = "one"  # "none" only redraws; "all" trains every run of this chapter
+seed = 1000
+jobs = None  # all cores
+output_dir = None  # results/local
+trials = 100_000
+method = "Swapped words"  # or "GECA", "Plain"
+split = "addprim_jump"  # or "template_around_right"; for the last two also "length", "long_thrice"
+
+# %% tags=["hide-cell"]
+import pandas as pd
+
+import scanlib
+from scanlib import plots
+from scanlib.chapter import Chapter
+from scanlib.errors import check_choice
+from scanlib.statistics import plus_minus, summary
+from scanlib.studies.meta import analysis, experiments
+from scanlib.studies.meta.experiments import AROUND, JUMP, LENGTH, METHODS, THRICE
+
+chapter = Chapter(
+    "exp9_augmentation",
+    rerun=rerun,
+    seed=seed,
+    jobs=jobs,
+    output_dir=output_dir,
+    trials=trials,
+    own=["method", "split"],
+)
+check_choice("method", method, METHODS)
+check_choice("split", split, METHODS[method])
+your_run = chapter.yours(METHODS[method][split][0])
+store = chapter.store()
+results = {(x, y): store.results(each) for x in METHODS for y, each in METHODS[x].items()}
+runs = analysis.by_method(results)
+means = runs.groupby(["method", "split"]).test.mean()
+PLAIN, SWAPS, GECA, NO_EPISODES, ALL_OF_SCAN, OWN_SET = METHODS
+UNSEEN = analysis.PARTS["unseen"]
+
+# %% [markdown]
+# ## Do the episodes contain the test?
+#
+# Most episodes draw their frames from all of SCAN. If one happens to give a command's words their true
+# meanings, a test pair is trained on word for word. We call the share of such pairs the *leak*. It is
+# counted by drawing each run's episodes again.
+
+# %% tags=["hide-input"]
+with_episodes = [*experiments.LEAKS, *METHODS[ALL_OF_SCAN].values(), *METHODS[OWN_SET].values()]
+leaks = analysis.accuracies(store.results(run for each in with_episodes for run in each))
+chapter.table(summary(leaks, ["generator"], ["leak", "test", UNSEEN]))
+
+leak = leaks.groupby("generator").leak.mean()
+chapter.say(
+    f"Permutation trains on {leak['permutation']:.0f}% of its test pairs. Augmentation closes that leak.",
+    holds=leak["permutation"] > 50 and leak["augmentation"] == 0,
+)
+chapter.say(
+    f"But it still trains on every test *frame*, with other meanings. With frames from the add-jump "
+    f"training set alone, it gets {means[OWN_SET, JUMP]:.1f}%, against {means[ALL_OF_SCAN, JUMP]:.1f}%."
+)
+
+# %% [markdown]
+# ## The same knowledge, with no memory
+#
+# The episodes are told that four verbs form a class, and what each one does. We can hand that to the
+# SCAN paper's own `top-jump`: copy each training pair with the verbs swapped on both sides, so that "run
+# twice" yields "jump twice". For "around right" we swap the two directions.
+#
+# GECA {cite:p}`andreas2020` is told no such thing. If two fragments ever fill the same template, it puts
+# each in the other's templates too. "walk" and "jump" both occur alone, so "walk twice" yields "jump
+# twice". As in its author's runs, at most 1,000 new pairs are kept, and they make up three trials in ten.
+# Those runs used a larger network than `top-jump`.
+
+# %% tags=["hide-input"] mystnb={"image": {"alt": "Test accuracy of the plain network, of swapped words and of GECA, on add-jump, around right and length."}, "figure": {"caption": "top-jump with and without added pairs. Dots are runs; bars are their mean ± SEM."}}
+plain = runs[runs.method.isin([PLAIN, SWAPS, GECA])]
+
+
+def headline(fresh=()):
+    yours = analysis.by_method({(method, split): fresh}) if fresh else None
+    panels = [
+        plots.Panel(
+            plain[plain.split == name].replace({"method": {SWAPS: "Swaps"}}),
+            "method",
+            title=name,
+            paper={GECA: experiments.GECA_LOGS[name]} if name in experiments.GECA_LOGS else {},
+            fresh=yours.replace({"method": {SWAPS: "Swaps"}}) if fresh and name == split else None,
+            source="its author's logs",
+        )
+        for name in dict.fromkeys([JUMP, AROUND, LENGTH, *[split] * bool(fresh)])
+    ]
+    return plots.against_paper(*panels)
+
+
+chapter.show("added_pairs", headline(), plain)
+
+# %% [markdown]
+# Added pairs are mostly test pairs. They are inferred from the training set, so this is no cheating,
+# but it is worth scoring the remaining test pairs apart.
+
+# %% tags=["hide-input"]
+added = plain[(plain.method != PLAIN) & plain.split.isin([JUMP, AROUND])]
+added = added.rename(columns={"leak": "test pairs added"})
+chapter.table(summary(added, ["method", "split"], ["test pairs added", "test", UNSEEN]))
+
+chapter.say(
+    f"Swapping verbs takes `top-jump` from {means[PLAIN, JUMP]:.1f}% to {means[SWAPS, JUMP]:.1f}% on "
+    f"add-jump, with no memory. GECA reaches {means[GECA, JUMP]:.1f}%, with no lexicon either.",
+    holds=min(means[SWAPS, JUMP], means[GECA, JUMP]) > 50 > means[PLAIN, JUMP],
+)
+
+# %% [markdown]
+# On the length split GECA finds no new pair, since swapping one word for another never changes a length.
+# Its runs there are the plain ones.
+#
+# ## Something that the episodes did not anticipate
+#
+# A reviewer proposed a test that has nothing to do with the meanings of verbs: show "thrice" only in short
+# commands, and test it in long ones. We draw the line at five words. The episodes vary the verbs as
+# before, in frames from this split's training set. GECA again finds no new pair.
+
+# %%
+thrice = scanlib.load_split("long_thrice")
+print(thrice, thrice.test[0].command, sep="\n")
+
+# %% tags=["hide-input"]
+chapter.table(summary(runs[runs.split == THRICE], ["method"], ["test"]))
+
+usual = analysis.accuracies(results[OWN_SET, THRICE])[analysis.PARTS["usual_support"]].mean()
+chapter.say(
+    f"With episodes the network gets {means[OWN_SET, THRICE]:.1f}% from a support of bare verbs, and "
+    f"{usual:.1f}% from a usual one. With none it gets {means[NO_EPISODES, THRICE]:.1f}%."
+)
+
+# %% [markdown]
+# ## Every method, and what it is given
+#
+# Test accuracy in percent, as the mean ± SEM of three or five runs. A dash was not run.
+
+# %% tags=["hide-input"]
+chapter.table(
+    pd.DataFrame(
+        {"Method": name, "It is given": experiments.GIVEN[name]}
+        | {x: plus_minus(list(rows.test[rows.split == x])) for x in METHODS[PLAIN]}
+        for name, rows in runs.groupby("method", sort=False)
+    )
+)
+
+# %% [markdown]
+# ## What it means
+#
+# Each method is told something about which things are alike, so a score means little without the second
+# column. There are two more ways to tell a network that, which we have not run. Syntactic Attention
+# {cite:p}`russin2019` builds it in, with one stream that decides where to look and another what to emit.
+# {cite:t}`kaiser2017` give a network a large memory that is never reset, for rare events.
+#
+# Some of the reviewers' questions cannot be settled by runs:
+#
+# Is filling a memory learning?
+# : No weight changes at test time, and a new meaning is gone when its support is. But the network does
+#   act on something that it was told once, which swapped pairs achieve only by training again.
+#
+# Where would a support come from?
+# : Here the experimenter hands over just the pairs that are needed. A learner at large would have to
+#   choose what to store, and find it again.
+#
+# Is this program synthesis from examples?
+# : Both take a few solved pairs and answer new ones. But these episodes vary only a table of words. The
+#   program around that table is the same every time.
+#
+# ## The claims, scored
+
+# %% tags=["hide-input"]
+chapter.show_claims()
+
+# %% [markdown]
+# ## Rerun it
+#
+# ```bash
+# papermill notebooks/exp9_augmentation.ipynb results/local/exp9_augmentation.ipynb --log-output
+# ```
+#
+# This trains `top-jump` in full, on add-jump with its verbs swapped. Try `-p method GECA`.
+# The manual has [every parameter](../book/manual/rerunning).
+
+# %% tags=["fresh", "nbval-ignore-output", "remove-output", "hide-input"]
+if fresh := chapter.fresh(your_run):
+    chapter.show("fresh", headline(fresh), analysis.by_method({(method, split): fresh}))
+
+# %% [markdown]
+# ## Exercises
+#
+# 1. Swapping "left" and "right" cannot produce every "around right" test command. Which does it miss?
+#
+#    ````{dropdown} Solution
+#    Those with both "around left" and "around right". Their mirror images are test commands too.
+#
+#    ```python
+#    import scanlib
+#
+#    test = scanlib.load_split("template_around_right").test
+#    assert sum("around left" in line.command for line in test) == 720
+#    ```
+#    ````
+#
+# 2. "She sang" and "she slept" share a template. What does GECA make of "she sang a song"?
+#
+#    ```{dropdown} Solution
+#    "She slept a song". Its rule is exact on SCAN, where all verbs behave alike, and only good enough
+#    in English.
+#    ```
