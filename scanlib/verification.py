@@ -13,6 +13,7 @@ from scanlib.errors import DownloadFailed, ScanlibError
 from scanlib.execution import count_training
 from scanlib.network import Network
 from scanlib.records import PREDICTIONS, RECORD, WEIGHTS, Record, Runnable, identity
+from scanlib.representations import similarities
 from scanlib.runs import Run
 from scanlib.scoring import read_predictions
 from scanlib.settings import Architecture, Protocol
@@ -25,6 +26,7 @@ from scanlib.studies.translation.runs import Translation
 from scanlib.training import one_thread
 
 FLIPS = 0.001  # the share of items that may come out differently on another processor
+DRIFT = 0.001  # and how far a cosine may move there
 
 
 @dataclass
@@ -122,7 +124,7 @@ def _same(recorded: Any, found: Any) -> bool:
 
 
 def _decode_again(run: Any, record: Record) -> Iterator[str]:
-    training = {}
+    training, moved = {}, 0
     with one_thread():
         if isinstance(run, Meta):
             fresh = answer_tests(MetaNetwork.load(record.weights), run)
@@ -130,11 +132,23 @@ def _decode_again(run: Any, record: Record) -> Iterator[str]:
             split, network = run.load_split(), Network.load(record.weights)
             fresh = network.examine(*zip(*split.test, strict=True))
             training = count_training(network, split.train)
+            if table_1 := record.metrics.get("similarities"):
+                again = similarities(network, [line.command for line in split.train])
+                pairs = zip(_cosines(table_1), _cosines(again), strict=True)
+                moved = sum(abs(x - y) > DRIFT for x, y in pairs)
     stored = read_predictions(record.file(PREDICTIONS))
     flipped = sum(x != y for x, y in zip(fresh, stored, strict=True))
     if flipped > FLIPS * len(stored):
         yield f"its weights give other predictions for {flipped:,} of {len(stored):,} commands."
+    if moved:
+        yield f"its weights give other values for {moved} of its cosines."
     for part in ("train", "distinct") if training else ():
         recorded, found = (x[f"{part}_correct"] for x in (record.metrics, training))
         if abs(recorded - found) > FLIPS * training[f"{part}_total"]:
             yield f"{part}_correct is recorded as {recorded}, but its weights get {found}."
+
+
+def _cosines(table_1: dict[str, Any]) -> Iterator[float]:
+    for _, found in sorted(table_1.items()):
+        yield from (cosine for _, cosine in sorted(found["verbs"].items()))
+        yield from (x for _, nearest in sorted(found["neighbours"].items()) for _, x in nearest)

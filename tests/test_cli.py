@@ -171,6 +171,18 @@ def test_verify_notices_weights_that_did_not_make_the_predictions(scanlib, tmp_p
 
 
 @pytest.mark.slow
+def test_verify_works_training_counts_and_cosines_out_again_from_weights(scanlib, tmp_path):
+    results = Store.published().results(experiments.condition("addprim_jump", "top-jump"))
+    path = copy_of_published(tmp_path, median_run(results).run)
+    content = json.loads(path.read_text("utf-8"))
+    content["metrics"] |= {"train_correct": 0, "train_accuracy": 0.0}
+    content["metrics"]["similarities"]["top_layer"]["neighbours"]["jump"][0][1] += 0.01
+    path.write_text(json.dumps(content), "utf-8")
+    failures = scanlib("verify", "--runs", tmp_path, status=1).out
+    assert "train_correct is recorded as 0" in failures and "1 of its cosines" in failures
+
+
+@pytest.mark.slow
 def test_the_published_runs_verify(scanlib):
     runs, weights = len(Store.published().records()), len(experiments.WITH_WEIGHTS)
     summary = scanlib("verify").out
