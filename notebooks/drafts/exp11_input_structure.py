@@ -13,7 +13,7 @@
 # # The structure of the language
 #
 # *A replication of {cite:t}`galke2024`, with fewer networks and a small stand-in for its language model.
-# We saw that paper's method and abstract but not its scores, so we test only directions.*
+# We saw that paper's abstract and its released method, but not its scores, so we test only directions.*
 #
 # SCAN is perfectly regular. Real languages are regular only in part. Does a network, like a person,
 # learn a language better the more structure it has?
@@ -100,7 +100,7 @@ chapter.show("structure", pictures.by_structure(scores, MEASURES), scores)
 
 # %% [markdown]
 # Each cell below is the correlation of a measure with structure over the ten languages, with a 95%
-# interval from resampling them. The 2024 study measured angles without wrapping them at 360°, so
+# interval from resampling them. The 2024 study's code measures angles without wrapping them at 360°, so
 # generalization is given that way too, as *linear*.
 
 # %% tags=["hide-input"]
@@ -156,7 +156,7 @@ chapter.show_claims()
 # papermill notebooks/exp11_input_structure.ipynb results/local/exp11_input_structure.ipynb --log-output
 # ```
 #
-# This needs no network. It trains two networks for half the epochs, on each of four **generated languages
+# This downloads nothing. It trains two networks for half the epochs, on each of four **generated languages
 # that are not the paper's**. Add `-p languages real` for [the real ones](../book/manual/own_data.md#official-files).
 # The manual has [every parameter](../book/manual/rerunning).
 

@@ -76,13 +76,15 @@ def headline(n, fresh=()):
 names = ["chases", "dog", "cat"]
 for slots in [0, 1, 2], [1, 2, 0]:
     vector = encoding.encode(np.arange(3), recall.BINDINGS, np.array(slots), size=3)
-    print("".join(str(int(unit)) for unit in vector), *encoding.decode(vector, 3, names))
+    rows = ["".join(str(int(unit)) for unit in row) for row in vector.reshape(-1, 3)]
+    print("S:", *rows[:3], " B:", *rows[3:], " means", *encoding.decode(vector, 3, names))
 
 # %% [markdown]
 # ## Recalling a filler by its role
 #
-# An LSTM is shown three roles, each with one of ten fillers. It is then given a role, and must name its
-# filler. In training, one filler never has one of the roles. The test asks for just that pair.
+# In chases(dog, cat), "dog" is the *filler* of the *role* "first argument". An LSTM is shown three such
+# roles, each with one of ten fillers. It is then given a role, and must name its filler. In training, one
+# filler never has one of the roles. The test asks for just that pair. We also score the VARS output itself.
 #
 # | Condition | Told the slots | Also trained to output |
 # | --- | --- | --- |
@@ -96,7 +98,10 @@ for slots in [0, 1, 2], [1, 2, 0]:
 # %% tags=["hide-input"]
 chapter.say(
     "The authors stopped each run by its score on the test set. We give every run "
-    f"{recall.UPDATES:,} updates, and hold out each role in three of a condition's nine runs."
+    f"{recall.UPDATES:,} updates, which is **shorter**: theirs averaged from "
+    f"{min(experiments.AUTHORS_UPDATES.values()):,} with symbols only to "
+    f"{max(experiments.AUTHORS_UPDATES.values()):,} with full VARS. Each role is held out in three of "
+    "a condition's nine runs."
 )
 
 # %% tags=["hide-input"] mystnb={"image": {"alt": "Test accuracy of each run of the recall task, in six conditions, beside the authors' runs."}, "figure": {"caption": "Recall of the held-out pair. Dots are runs; bars are their mean ± SEM. A guess scores 10%."}}
@@ -114,6 +119,10 @@ chapter.say(
     f"On the new pair the baseline gets {means.test['baseline']:.0f}%. Outputting the symbols raises that "
     f"to {means.test['symbols only']:.0f}%, and full VARS gives {means.test['full VARS']:.0f}%.",
     holds=means.test["symbols only"] > means.test["baseline"] + 10,
+)
+chapter.say(
+    f"Of our controls, the slot input alone gives {means.test['slot input only']:.0f}%, fixed slots give "
+    f"{means.test['fixed slots']:.0f}%, and pulling on the hidden state gives {means.test['hidden state']:.0f}%."
 )
 
 # %% tags=["hide-input"] mystnb={"image": {"alt": "Training and test accuracy over updates, in each of the six conditions."}, "figure": {"caption": "The recall task, with one line for each run."}}
@@ -143,7 +152,7 @@ chapter.table(summary(runs[2], ["condition"], SCORES))
 # ## What it means
 #
 # VARS is extra supervision: someone must know the structure of every training example. Because the slots
-# are shuffled, each symbol is trained in each slot, even a symbol that never has each role. The task's own
+# are shuffled, each filler is trained in every slot, although one of them lacks a role. The task's own
 # answer is free to use that, or to ignore it.
 #
 # ```{admonition} Often misquoted
@@ -169,7 +178,11 @@ chapter.show_claims()
 
 # %% tags=["fresh", "nbval-ignore-output", "remove-output", "hide-input"]
 if fresh := chapter.fresh(your_run):
-    chapter.show("fresh", headline(simulation, fresh), accuracies(fresh))
+    figure = headline(simulation, fresh)
+    figure.axes[0].set_title(
+        f"Updates: {your_run.budget:,} in your run, {your_run.task.UPDATES:,} in ours"
+    )
+    chapter.show("fresh", figure, accuracies(fresh))
 
 # %% [markdown]
 # ## Exercises

@@ -12,13 +12,13 @@
 # %% [markdown]
 # # The best of 180
 #
-# *The paper's architecture search, up to 100 units, and our own tests of its top scores.*
+# *The search behind the paper's Experiments 1 to 3, up to 100 units, and our own tests of its top scores.*
 #
 # {cite:t}`lake2018` tried 180 architectures on each split, and report the one with the best test score.
 # The best of many noisy scores is partly luck. How much of a top score is the architecture's doing?
 #
-# **The claim:** each split has a top model that beats the overall best there. Simple recurrent networks
-# (SRNs) fail even on the random split, unless they have attention.
+# **The claim:** on the three hard splits, small networks with attention score highest. Simple recurrent
+# networks (SRNs) fail even on the random split, unless they have attention.
 
 # %% tags=["parameters", "hide-cell"]
 rerun = "one"  # "none" only redraws; "all" trains every run of this chapter

@@ -61,7 +61,9 @@ means = {name: mean_accuracy(each) for name, each in results.items()}
 # ## Episodes
 #
 # An *episode* has a *support set* of solved pairs, and *queries* to answer. Some words get new
-# meanings in each episode, and keep them throughout it. One episode is one update.
+# meanings in each episode, and keep them throughout it: we call that table the episode's *assignment*.
+# The pairs are made by applying it to *frames*, which are SCAN pairs with those words left open, such as
+# "_ twice". One episode is one update.
 
 # %%
 support, queries = Meta("permutation").episode(0)
@@ -71,11 +73,13 @@ for command, actions in sorted(support, key=lambda pair: len(pair.actions))[:3]:
 # %% [markdown]
 # The words whose meanings change are *lexical*: they can only be looked up in the support. The others,
 # such as "twice" and "after", are *functional*: they never change, and end up in the weights. At test
-# time the weights are frozen, and the support gives meanings that training withheld.
+# time the weights are frozen, and the support gives meanings that training withheld. The five kinds of
+# episode below are Lake's Experiments 1 to 5. The first is not SCAN: four words name four colours, the
+# support shows three, and the network must infer that the fourth word takes the colour that is left.
 #
 # | Generator | What an episode draws | Never in training | Test support |
 # | --- | --- | --- | --- |
-# | mutual exclusivity | colours for four words; the support omits one word | 5 of the 24 assignments | three words alone |
+# | mutual exclusivity | the four words' colours | 5 of the 24 assignments | three words alone |
 # | permutation | the four verbs' actions | the true assignment | the four verbs alone |
 # | augmentation | 4 of 24 verbs, and 4 of 24 actions | any assignment of "jump" to its true action | the four verbs alone |
 # | around right | 2 of 4 directions, and 2 of 4 turns | any assignment of "right" to its true turn | "turn left", "turn right" |
@@ -147,10 +151,9 @@ chapter.say(
 # SCAN test is repeated with a usual one. And a third of the mutual exclusivity queries lack the omitted
 # word, so we score many more that all have it.
 #
-# ## Give words new meanings
+# ## Looking a word up
 #
-# This is the median compact network of the augmentation runs. Change the support, and it should follow.
-# It knows the four verbs and their actions, `dax1` to `dax20`, and `I_DAX1` to `I_DAX20`.
+# This is the median compact network of the augmentation runs, with a support that we made up.
 
 # %%
 network = MetaNetwork.load(median_run(results["Add-jump by augmentation"]).record.weights)
@@ -173,6 +176,14 @@ chapter.say(
     f"Each lexical word gives at least {min(own):.0f}% of its attention to its own pair.",
     holds=min(own) > 50,
 )
+
+# %% [markdown]
+# Give the words meanings of your own in this cell. The network knows the four verbs and their actions,
+# `dax1` to `dax20`, and `I_DAX1` to `I_DAX20`.
+
+# %%
+yours = [("walk", "I_RUN"), ("run", "I_WALK"), ("dax5", "I_LOOK"), ("look", "I_DAX2")]
+print(network.predict(yours, "walk thrice and dax5 opposite right"))
 
 # %% [markdown]
 # ## Which parts are needed?
@@ -225,8 +236,7 @@ chapter.show_claims()
 # %% tags=["fresh", "nbval-ignore-output", "remove-output", "hide-input"]
 if rerun == "one" and (size, episodes) != ("paper", Meta.episodes):
     print(f"A stand-in for the paper's run: {size} size, {episodes:,} episodes.")
-reported = {each[0]: mean for each, mean in experiments.CONDITIONS.values()}
-if fresh := chapter.fresh(your_run, paper=reported.get(experiments.compact(generator)[0])):
+if fresh := chapter.fresh(your_run):
     chapter.show("fresh", headline(fresh), analysis.accuracies(fresh))
 
 # %% [markdown]

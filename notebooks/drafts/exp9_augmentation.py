@@ -62,7 +62,7 @@ UNSEEN = analysis.PARTS["unseen"]
 # %% [markdown]
 # ## Do the episodes contain the test?
 #
-# Most episodes draw their frames from all of SCAN. If one happens to give a command's words their true
+# Most episodes draw their [frames](exp8_meta_seq2seq) from all of SCAN. If one happens to give a command's words their true
 # meanings, a test pair is trained on word for word. We call the share of such pairs the *leak*. It is
 # counted by drawing each run's episodes again.
 
@@ -73,12 +73,14 @@ chapter.table(summary(leaks, ["generator"], ["leak", "test", UNSEEN]))
 
 leak = leaks.groupby("generator").leak.mean()
 chapter.say(
-    f"Permutation trains on {leak['permutation']:.0f}% of its test pairs. Augmentation closes that leak.",
+    f"Permutation trains on {leak['permutation']:.0f}% of its test pairs. "
+    'The generator with 24 verbs that never gives "jump" its true action, *augmentation*, has no leak.',
     holds=leak["permutation"] > 50 and leak["augmentation"] == 0,
 )
 chapter.say(
-    f"But it still trains on every test *frame*, with other meanings. With frames from the add-jump "
-    f"training set alone, it gets {means[OWN_SET, JUMP]:.1f}%, against {means[ALL_OF_SCAN, JUMP]:.1f}%."
+    f"With frames from the add-jump training set alone, it gets {means[OWN_SET, JUMP]:.1f}%, against "
+    f"{means[ALL_OF_SCAN, JUMP]:.1f}% from all of SCAN. That keeps to the split, but test *commands* still "
+    'occur with other meanings: the frame of "walk twice" can be filled with "jump".'
 )
 
 # %% [markdown]
@@ -90,8 +92,8 @@ chapter.say(
 #
 # GECA {cite:p}`andreas2020` is told no such thing. If two fragments ever fill the same template, it puts
 # each in the other's templates too. "walk" and "jump" both occur alone, so "walk twice" yields "jump
-# twice". As in its author's runs, at most 1,000 new pairs are kept, and they make up three trials in ten.
-# Those runs used a larger network than `top-jump`.
+# twice". New pairs make up three trials in ten, and we keep up to 1,000. Its author had the same limit,
+# but a search that found only about 400, and a larger network than `top-jump`.
 
 # %% tags=["hide-input"] mystnb={"image": {"alt": "Test accuracy of the plain network, of swapped words and of GECA, on add-jump, around right and length."}, "figure": {"caption": "top-jump with and without added pairs. Dots are runs; bars are their mean ± SEM."}}
 plain = runs[runs.method.isin([PLAIN, SWAPS, GECA])]
@@ -116,18 +118,24 @@ def headline(fresh=()):
 chapter.show("added_pairs", headline(), plain)
 
 # %% [markdown]
-# Added pairs are mostly test pairs. They are inferred from the training set, so this is no cheating,
-# but it is worth scoring the remaining test pairs apart.
+# What these methods add is largely the test itself: GECA infers it from the training set, and the swaps
+# from the lexicon that they were given. So we score the remaining test pairs apart. Swapping verbs leaves
+# none, which makes its add-jump score an accuracy on training pairs.
 
 # %% tags=["hide-input"]
 added = plain[(plain.method != PLAIN) & plain.split.isin([JUMP, AROUND])]
-added = added.rename(columns={"leak": "test pairs added"})
-chapter.table(summary(added, ["method", "split"], ["test pairs added", "test", UNSEEN]))
+added = added.rename(columns={"leak": "% of the test added"})
+chapter.table(summary(added, ["method", "split"], ["% of the test added", "test", UNSEEN]))
 
 chapter.say(
     f"Swapping verbs takes `top-jump` from {means[PLAIN, JUMP]:.1f}% to {means[SWAPS, JUMP]:.1f}% on "
     f"add-jump, with no memory. GECA reaches {means[GECA, JUMP]:.1f}%, with no lexicon either.",
     holds=min(means[SWAPS, JUMP], means[GECA, JUMP]) > 50 > means[PLAIN, JUMP],
+)
+logged, retuned = experiments.GECA_LOGS[JUMP][0], experiments.GECA_RETUNED[JUMP]
+chapter.say(
+    f"```{{admonition}} Often misquoted\n:class: warning\nGECA's {logged}% on add-jump is not its limit. "
+    f"Those networks had not fitted their training sets, and its author's later work got {retuned}%.\n```"
 )
 
 # %% [markdown]
@@ -170,10 +178,10 @@ chapter.table(
 # %% [markdown]
 # ## What it means
 #
-# Each method is told something about which things are alike, so a score means little without the second
-# column. There are two more ways to tell a network that, which we have not run. Syntactic Attention
-# {cite:p}`russin2019` builds it in, with one stream that decides where to look and another what to emit.
-# {cite:t}`kaiser2017` give a network a large memory that is never reset, for rare events.
+# Each remedy is told something about which things are alike, so a score means little without the second
+# column. We have not run two related methods. Syntactic Attention {cite:p}`russin2019` changes only the
+# network, with one stream that decides where to look and another what to emit. {cite:t}`kaiser2017` use a
+# memory too, but a large one that is never reset.
 #
 # Some of the reviewers' questions cannot be settled by runs:
 #

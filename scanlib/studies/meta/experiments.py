@@ -24,7 +24,8 @@ def plain(split: str, method: str | None = None) -> list[Run]:
 # The paper's table was not at hand. Its means are from a third party's notes on the final paper,
 # and the last from the reviews of the submitted one.
 NOTES, REVIEWS = "Lake (2019), second-hand", "The reviews of Lake (2019), second-hand"
-DOUBTS = "A doubt in those reviews"
+DOUBTS = "A doubt in the reviews of Lake (2019)"
+SMALLER = "compact, not the paper's size"
 CONDITIONS: dict[str, tuple[list[Meta], float]] = {
     "Mutual exclusivity": (compact("mutual exclusivity", 5), 100),
     "Add-jump by permutation": (compact("permutation", 5), 99.95),
@@ -70,6 +71,7 @@ GIVEN = {  # to each method, beyond the split's training pairs
     "Meta seq2seq, own training set": "the class and its actions, a test support",
 }
 GECA_LOGS = {JUMP: (86.7, 1.7), AROUND: (82.1, 3.6)}  # mean and SEM in its author's ten runs
+GECA_RETUNED = {JUMP: 99.94, AROUND: 98.5}  # in the analysis notebook for arXiv 2106.03993
 # The generators whose leak is measured, beside those above.
 LEAKS = [compact(name) for name in ("mutual exclusivity", "permutation", "24 verbs")]
 
@@ -86,16 +88,15 @@ EXPERIMENTS: dict[str, list[Any]] = {
 
 
 def _numbers() -> Iterator[Number]:
-    smaller = "compact, not the paper's size"
     for name, (runs, value) in CONDITIONS.items():
         source = REVIEWS if runs[0].generator == "24 verbs" else NOTES
-        yield Number(META, f"{name} ({smaller})", source, value, runs, count)
-    claim, runs = f"Mutual exclusivity as reviewed ({smaller})", compact("mutual exclusivity", 5)
+        yield Number(META, f"{name} ({SMALLER})", source, value, runs, count)
+    claim, runs = f"Mutual exclusivity as reviewed ({SMALLER})", compact("mutual exclusivity", 5)
     yield Number(META, claim, REVIEWS, REVIEWED_MUTUAL_EXCLUSIVITY, runs, count)
     claim, value = "Add-jump by augmentation", CONDITIONS["Add-jump by augmentation"][1]
     yield Number(META, f"{claim}, at the paper's size", NOTES, value, [PAPER_SIZE], count)
     for split, (mean, sem) in GECA_LOGS.items():
-        claim = f"GECA on {split} (with top-jump, not its author's network)"
+        claim = f"GECA on {split} (with top-jump, and with more new pairs than its author had)"
         source = "Andreas (2020), from its run logs"
         yield Number(CRITICS, claim, source, mean, METHODS["GECA"][split], count, sem)
 
@@ -115,7 +116,9 @@ def _conclusions() -> Iterator[Conclusion]:
         conditions = [CONDITIONS[name][0] for name in names]
         # A prototype of the compact preset had been run on add-jump.
         pilot = "Add-jump by augmentation" in names
-        return Conclusion(META, claim, NOTES, conditions, partial(_means, holds), pilot)
+        return Conclusion(
+            META, f"{claim} ({SMALLER})", NOTES, conditions, partial(_means, holds), pilot
+        )
 
     def ours(claim: str, cells: list[tuple[str, str]], holds: Callable[..., bool]) -> Conclusion:
         conditions = [METHODS[method][split] for method, split in cells]
@@ -138,7 +141,7 @@ def _conclusions() -> Iterator[Conclusion]:
     )
     own = "Meta seq2seq, own training set"
     yield ours(
-        "Meta seq2seq needs no test frames: above 90% on add-jump from its own training set",
+        f"Meta seq2seq gets above 90% on add-jump from its own training set ({SMALLER})",
         [(own, JUMP)],
         lambda mean: mean > 90,
     )
@@ -156,7 +159,7 @@ def _conclusions() -> Iterator[Conclusion]:
         'Episodes that do not anticipate "thrice" gain under 10 points there, with either support'
     )
     pair = [compact("thrice"), compact("thrice, no episodes")]
-    yield Conclusion(CRITICS, claim, DOUBTS, pair, _no_gain)
+    yield Conclusion(CRITICS, f"{claim} ({SMALLER})", DOUBTS, pair, _no_gain)
 
 
 CLAIMS = [*_numbers(), *_conclusions()]
