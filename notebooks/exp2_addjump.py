@@ -105,6 +105,14 @@ chapter.say(
     f"condition, mean accuracy on the training set is at least {fit:.1f}%.",
     holds=on_jump < 5 and on_turn_left > 50 and fit > 95,
 )
+distinct = min(
+    mean_accuracy(store.results(condition(x, TOP_MODEL[x])), "distinct") for x in splits.values()
+)
+chapter.say(
+    "That counts lines, a tenth of which are the bare primitive. By distinct command, the weaker top "
+    f"model has {distinct:.1f}%, which is just short of the paper's bound.",
+    holds=94 < distinct < 95,
+)
 
 # %% [markdown]
 # ## What goes wrong

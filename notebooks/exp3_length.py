@@ -91,8 +91,8 @@ chapter.say(
 )
 chapter.say(
     f"Here we differ from the paper, whose `top-length` reached {paper.ACCURACY['length', 'top-length']}%. "
-    f"Our best run of it has {runs[runs.model == 'top-length'].test.max():.1f}%. The paper chose "
-    "that model as the best of 180 on this test set, which [may be part of the reason](../book/methods).",
+    f"Our best run of it has {runs[runs.model == 'top-length'].test.max():.1f}%. The methods page "
+    "[tries other readings](../book/methods.md#when-a-result-differs) of what the paper leaves open.",
     holds=runs[runs.model == "top-length"].test.max() < paper.ACCURACY["length", "top-length"],
 )
 errors = sum(total - correct for correct, total in map(count, overall + top))
@@ -145,7 +145,8 @@ for name, lines in ("train", split.train), ("test", split.test):
     print(f'{name}: {count:,} of {len(lines):,} commands have a verb with "around … thrice"')
 
 # %% [markdown]
-# The two can be pulled apart, because some lengths occur both with and without the construction.
+# Some lengths occur both with and without the construction, so we can hold the total length fixed. One
+# confound remains: the construction is also the longest single *clause*.
 
 # %% tags=["hide-input"] mystnb={"image": {"alt": "Accuracy of overall-best by action length, for commands without and with around-thrice."}, "figure": {"caption": "overall-best without and with the unseen construction. Dots are runs; bars are their mean ± SEM."}}
 apart = analysis.accuracy_by(overall, "around thrice", "actions")
@@ -166,30 +167,38 @@ chapter.table(summary(pooled, ["model", "commands with"], ["test", "oracle"]))
 shared = sorted(
     set(apart.actions[apart["around thrice"]]) & set(apart.actions[~apart["around thrice"]])
 )
-familiar, unseen, longest = (
-    analysis.mean_where(overall, query)
-    for query in (
-        f"actions in {shared} and not `around thrice`",
-        f"actions in {shared} and `around thrice`",
-        "actions > 25 and not `around thrice`",
-    )
+familiar, unseen = (
+    analysis.mean_where(overall, f"actions in {shared} and `around thrice` == {has}")
+    for has in (False, True)
 )
 chapter.say(
     f"At the lengths that both kinds of command have ({', '.join(map(str, shared))} actions), "
     f"`overall-best` gets {familiar:.1f}% right with familiar clauses, and {unseen:.1f}% with the "
-    "unseen construction. So the construction accounts for much of the failure. Length matters as "
-    f"well: beyond 25 actions, even commands of familiar clauses fall to {longest:.1f}%.",
-    holds=familiar > unseen + 30 and longest < familiar - 20,
+    "unseen construction. So the construction accounts for much of the failure.",
+    holds=familiar > unseen + 30,
+)
+longest = sorted(
+    float(analysis.count_where(x, "actions > 25 and not `around thrice`")) for x in overall
+)
+chapter.say(
+    "Total length matters as well, in most runs. Beyond 25 actions, even commands of familiar clauses "
+    f"fall to {longest[2]:.0f}% in the median run, although the best gets {longest[-1]:.0f}%.",
+    holds=longest[2] < familiar - 20,
+)
+new = pooled[pooled["around thrice"]].groupby("model")[["test", "oracle"]].mean()
+chapter.say(
+    "Unaided, neither model gets even one in a hundred commands with the construction. But told when "
+    f"to stop, `top-length` gets {new.oracle['top-length']:.0f}% of them. It can keep repeating the "
+    "right actions, and what it lacks is mostly how long to go on.",
+    holds=new.test.max() < 1 and new.oracle["top-length"] > 40,
 )
 
 # %% [markdown]
 # ## What it means
 #
 # Every test command is made of familiar words, and "thrice" does to "walk around left" just what it
-# does to "walk left". A learner with that rule would pass. These networks stretch a little beyond
-# what they were shown, but they do not apply "thrice" to a phrase that they never saw it with.
-# A score on this split is often read as a measure of length alone. It is more a second test of
-# composition.
+# does to "walk left". A learner with that rule would pass. A score on this split is often read as a
+# measure of length alone, but it also asks for a combination that training never showed.
 #
 # ## The paper's claims, scored
 #

@@ -130,9 +130,9 @@ chapter.say(
 # %% [markdown]
 # ## What it means
 #
-# A learner who has a class of verbs needs one piece of evidence that "jump" belongs to it. These
-# networks behave as if each example taught them about the commands that resemble it. The paper
-# links this to their general need for large amounts of data.
+# A learner who has a class of verbs needs one piece of evidence that "jump" belongs to it, and its
+# curve would be a single step. The paper links the slower rise to networks' general need for large
+# amounts of data.
 #
 # ## The paper's claims, scored
 #

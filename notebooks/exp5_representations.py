@@ -35,7 +35,7 @@ import pandas as pd
 import scanlib
 from scanlib import plots
 from scanlib.chapter import Chapter
-from scanlib.claims import median_run
+from scanlib.claims import mean_accuracy, median_run
 from scanlib.representations import similarities
 from scanlib.statistics import summary
 from scanlib.studies.scan import analysis, paper, pictures
@@ -128,8 +128,15 @@ chapter.say(
 bare_first = sum(analysis.neighbours(x, "jump twice")[0][0] == "jump" for x in results)
 chapter.say(
     f'In {bare_first} of the {len(results)} runs, the neighbour of "jump twice" is bare "jump", '
-    'which the paper does not list. The encoder makes little of the "twice".',
+    'which the paper does not list. Those encoders make little of the "twice".',
     holds=bare_first > len(results) / 2,
+)
+(first, near), (_, second) = analysis.neighbours(median_run(results), "jump twice")[:2]
+limit = analysis.neighbours(median_run(results), "run twice")[0][1] / 2
+chapter.say(
+    f"That is why the paper's conclusion **fails** the test that we set for it below. In the median run, \"jump "
+    f'twice" had to stay under {limit:.2f}. Bare "jump" has {near:.2f} with it, and the next command {second:.2f}.',
+    holds=first == "jump" and second < limit < near,
 )
 
 # %% [markdown]
@@ -207,13 +214,19 @@ chapter.say(
     and jump[32] < closeness[closeness.composed == 32]['bare "run"'].mean(),
 )
 chapter.table(summary(closeness, ["composed"], ['bare "jump"', 'bare "run"']))
+score = mean_accuracy(store.results(condition("addprim_jump", "top-jump")))
+chapter.say(
+    f'Nor is nearness enough. With no composed command, this model has "jump" far nearer to the other verbs '
+    f"than `overall-best` does, and it still gets only {score:.2f}% of the test right.",
+    holds=jump[0] > bare["Add-jump", "jump"] + 0.3 and score < 5,
+)
 
 # %% [markdown]
 # ## What it means
 #
-# In these networks, words come to be represented alike by being used alike. "run", "walk" and
-# "look" stand in the same places in thousands of commands, and training draws them together. Nothing
-# draws "jump" toward them, so what the network learned about verbs does not reach it.
+# "run", "walk" and "look" stand in the same places in thousands of commands, so training has reason to
+# represent them alike. It has no such reason for "jump". But the encoder's last state is one view of one
+# half of a network. It can show a symptom of the failure, and cannot show its cause.
 #
 # ## The paper's claims, scored
 #

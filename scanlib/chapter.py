@@ -59,6 +59,7 @@ class Chapter:
         self.local.check_writable()
         self.figures = self.local.folder / "figures" / name
         self._store: Store | None = None
+        self._of_the_paper = name in catalog.OF_THE_PAPER
 
     def run(self, split: str | Split, model: Model, protocol: Protocol | None = None) -> Run:
         """A run with the reader's seed and number of trials."""
@@ -98,7 +99,8 @@ class Chapter:
         (record,) = runner.run_all([run], out=self.local.folder, force=True)
         print(f"The run {record.status} in {record.seconds:.0f} s. It is in {record.folder}")
         if "test_total" in record.metrics:
-            _print_accuracy(record.metrics, paper)
+            silent = "; the paper has no figure for this" * self._of_the_paper
+            _print_accuracy(record.metrics, silent if paper is None else f"; the paper: {paper}%")
         return [Result(run, record)]
 
     def forecast(self, run: Runnable, times: int = 1) -> str:
@@ -128,7 +130,7 @@ class Chapter:
         claims = catalog.claims_of(self.name)
         claims = [x for x in claims if isinstance(x, Conclusion) or not only_conclusions]
         rows = scorecard.score_claims(self._store or self.store(), claims)
-        self.table(scorecard.table(rows).drop(columns="Source"))
+        self.table(scorecard.table(rows).drop(columns=["Source"] * self._of_the_paper))
 
     def _label(self) -> str:
         """How the reader's runs stand to the published ones, in brackets."""
@@ -172,12 +174,11 @@ def _max_steps() -> int | None:
     return None
 
 
-def _print_accuracy(metrics: dict[str, Any], paper: float | None) -> None:
+def _print_accuracy(metrics: dict[str, Any], remark: str) -> None:
     if "train_accuracy" in metrics:
         print(f"Training accuracy: {metrics['train_accuracy']:.2%}")
     counts = f"{metrics['test_correct']:,} of {metrics['test_total']:,}"
-    reported = "the paper has no figure for this" if paper is None else f"the paper: {paper}%"
-    print(f"Test accuracy: {metrics['test_accuracy']:.2%} ({counts}); {reported}")
+    print(f"Test accuracy: {metrics['test_accuracy']:.2%} ({counts}){remark}")
 
 
 def _injected_names() -> list[str]:

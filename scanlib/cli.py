@@ -225,16 +225,13 @@ def scorecard(runs: str | None, as_json: bool) -> None:
     if as_json:
         click.echo(json.dumps([asdict(row) for row in rows]))
         return
-    experiment = None
-    for row, cells in zip(rows, card.table(rows).to_dict("records"), strict=True):
-        if experiment != row.experiment:
-            click.secho(f"\n{(experiment := row.experiment)}", bold=True)
-        shown = [
-            f"{name.lower()} {cells[name]}"
-            for name in ("Paper", "Ours", "Margin", "Runs")
-            if cells[name]
-        ]
-        click.echo(f"  {row.verdict:<13}{cells['Claim']}\n{'':15}{', '.join(shown)}")
+    for experiment in dict.fromkeys(row.experiment for row in rows):
+        click.secho(f"\n{experiment}", bold=True)
+        table = card.table([row for row in rows if row.experiment == experiment])
+        for cells in table.drop(columns="Source").to_dict("records"):
+            verdict, claim = cells.pop("Verdict"), cells.pop("Claim")
+            shown = ", ".join(f"{name.lower()} {cell}" for name, cell in cells.items() if cell)
+            click.echo(f"  {verdict:<13}{claim}\n{'':15}{shown}")
     for name, part in card.parts(rows).items():
         click.echo(f"\n{name}. {card.totals(part)}")
 
@@ -251,7 +248,8 @@ def verify(runs: str | None) -> None:
             click.echo(f"{heading} {line}")
     click.echo(
         f"Recounted {outcome.recounted} runs, and decoded {outcome.decoded} again from their "
-        f"weights. {len(outcome.skipped)} skipped, {len(outcome.failures)} failures."
+        f"weights. {len(outcome.skipped)} skipped, {len(outcome.failures)} failures.\n"
+        "Training accuracy and cosines are checked only where there are weights."
     )
     if outcome.failures:
         sys.exit(FAILED)

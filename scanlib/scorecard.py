@@ -33,10 +33,12 @@ def score_claims(store: Store, claims: Iterable[Number | Conclusion] | None = No
 
 
 def table(rows: Sequence[Row]) -> pd.DataFrame:
+    # Some later studies' figures are from reviews or run logs, and not from a paper.
+    theirs = "Paper" if all(row.experiment in catalog.OF_THE_PAPER for row in rows) else "Reported"
     return pd.DataFrame(
         {
             "Claim": row.claim + " (shaped by a pilot)" * row.pilot,
-            "Paper": _paper(row),
+            theirs: _paper(row),
             "Ours": _ours(row),
             "Margin": "" if row.margin is None else f"{row.margin:.1f}",
             "Runs": f"{row.runs}" + f" ({row.diverged} diverged)" * bool(row.diverged),

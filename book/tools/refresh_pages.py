@@ -15,7 +15,9 @@ from scanlib import catalog, scorecard
 from scanlib.chapter import COMMON
 from scanlib.claims import Row
 from scanlib.runner import duration
+from scanlib.statistics import summary
 from scanlib.store import Store
+from scanlib.studies.scan import analysis, paper, search
 
 ROOT = Path(__file__).parents[2]
 SCRIPTS = sorted(ROOT.glob("notebooks/*.py"), key=lambda x: (x.name.index("_"), x.name))
@@ -36,6 +38,7 @@ def blocks(store: Store) -> dict[str, str]:
         "later_totals": scorecard.totals(later),
         "later": _sections(later),
         "differences": scorecard.markdown(apart.drop(columns="Source")) if len(apart) else "None.",
+        "readings": _readings(store),
         "progress": _progress(store),
         "hardware": _hardware(store),
         "times": _times(store),
@@ -58,6 +61,21 @@ def _sections(rows: list[Row]) -> str:
 def _title(notebook: str) -> str:
     script = (ROOT / "notebooks" / f"{notebook}.py").read_text("utf-8")
     return re.findall(r"^# # (.+)", script, re.MULTILINE)[0]
+
+
+def _readings(store: Store) -> str:
+    results = store.results(run for run in search.READING_OF if run.split == "length")
+    runs = analysis.accuracies(results).assign(reading=[search.READING_OF[x] for x, _ in results])
+    table = summary(runs, ["reading"], ["train", "test", "oracle", "search errors"])
+    each = runs.groupby("reading").test.agg(lambda x: ", ".join(f"{score:.0f}" for score in x))
+    table.insert(3, "test, by seed", table.reading.map(each))
+    means, reported = runs.groupby("reading").test.mean(), paper.ACCURACY["length", "top-length"]
+    assert means.min() < reported < means.max(), "the sentence below no longer holds"
+    return (
+        f"{scorecard.markdown(table)}\n\nThe means run from {means.min():.1f}% to "
+        f"{means.max():.1f}%, and the paper's {reported}% lies among them. So such a choice is "
+        "enough to explain the gap, although we cannot tell which the authors made."
+    )
 
 
 def _progress(store: Store) -> str:
