@@ -123,11 +123,6 @@ chapter.say(
     f"to {means[2]:.1f}% from 2% of the commands and {means[1]:.1f}% from 1%.",
     holds=means[4] > 80 and means[1] < means[2] < 80,
 )
-if (missing := len(COVERAGE) * len(SEEDS) - len(sparse)) > 0:
-    chapter.say(
-        f"**{missing} of the {len(COVERAGE) * len(SEEDS)} runs with fewer commands have not been "
-        "trained yet.** The table says how many stand behind each mean."
-    )
 
 # %% [markdown]
 # ## Why few commands can suffice
@@ -180,10 +175,10 @@ chapter.say(
 # %% [markdown]
 # ## What it means
 #
-# These networks do generalize, and by recombining parts: they handle thousands of commands that
-# they never saw. But a random split lets them succeed by staying close to what they know. It cannot
-# tell a learner of rules from a learner of many local patterns. The next chapters choose the test
-# commands so that the two come apart.
+# To pass this test, a network must recombine parts, in thousands of commands that it never saw. But a
+# random split lets it succeed by staying close to what it knows, and so cannot tell a learner of rules
+# from a learner of many local patterns. The next chapters choose the test commands so that the two
+# come apart.
 #
 # ## The paper's claims, scored
 #

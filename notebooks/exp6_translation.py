@@ -98,22 +98,42 @@ chapter.table(
 # %% tags=["hide-input"]
 full = store.results([experiments.BASELINE, *experiments.WITH_DAXY])
 with_daxy = store.results(experiments.WITH_DAXY)
-if full:
-    chapter.table(analysis.scores(full).drop(columns=["corpus", "model"]).round(1))
-    chapter.say(
-        f"The paper's BLEU is {experiments.PAPER_BLEU}, by a variant that it does not state. Ours is "
-        f"sacreBLEU {{cite:p}}`post2018`, as `{full[0].record.metrics['bleu_signature']}`."
-    )
-else:
-    chapter.say(
-        "**These four runs have not been trained yet**, so the book has no result for them."
-    )
-if with_daxy:
-    chapter.say("The probes, with ✓ where strictly right, and (✓) where only leniently:")
-    for word in probes.WORDS:
-        chapter.table(analysis.translations(with_daxy, word))
-    chapter.say("The one-word predicates that each frame has in each run's training lines:")
-    chapter.table(analysis.predicates(with_daxy))
+chapter.table(analysis.scores(full).drop(columns=["corpus", "model", "status"]).round(1))
+if len(full) < 4:
+    chapter.say(f"**{4 - len(full)} of these four runs have not been trained yet.**")
+bleu = analysis.scores(full).BLEU.mean()
+chapter.say(
+    f"The network translates about as well as the paper's: our BLEU is {bleu:.1f}, and theirs was "
+    f"{experiments.PAPER_BLEU}, by a variant that they do not state. Ours is sacreBLEU "
+    f"{{cite:p}}`post2018`, as `{full[0].record.metrics['bleu_signature']}`.",
+    holds=abs(bleu - experiments.PAPER_BLEU) < 5,
+)
+
+# %% [markdown]
+# These are its answers to the probes, with ✓ where strictly right, and (✓) where only leniently.
+
+# %% tags=["hide-input"]
+for word in probes.WORDS:
+    chapter.table(analysis.translations(with_daxy, word))
+
+right = analysis.scores(with_daxy).mean(numeric_only=True)
+chapter.say(
+    f'Leniently, it gets {right["daxy, lenient"]:.2g} of the eight frames right with "daxy", and '
+    f'{right["tired, lenient"]:.2g} with "tired". So the new word does worse, as in the paper.',
+    holds=right["daxy, lenient"] < 4 < right["tired, lenient"],
+)
+chapter.say(
+    f"But the contrast is less sharp than the paper's {experiments.PAPER_DAXY[1000]} against "
+    f'{experiments.PAPER_TIRED}. Strictly, "tired" gets only {right["tired, strict"]:.2g}.',
+    holds=right["tired, strict"] < experiments.PAPER_TIRED - 2,
+)
+
+# %% [markdown]
+# The frames themselves are familiar. The table counts the one-word predicates that each has in a run's
+# training lines, as the probe writes it and contracted, as in "you're".
+
+# %% tags=["hide-input"]
+chapter.table(analysis.predicates(with_daxy))
 
 # %% [markdown]
 # ## Beyond the paper: more seeds, with a smaller model
@@ -143,14 +163,17 @@ def headline(fresh=()):
     return plots.against_paper(*panels, ylabel="Probes right, of 8", ylim=(-0.3, 9), min_width=4)
 
 
-if smaller:
-    chapter.show("copies", headline(), runs)
+chapter.show("copies", headline(), runs)
 
 # %% tags=["hide-input"]
-if smaller:
-    chapter.table(summary(runs, ["copies"], list(runs.columns[runs.columns.get_loc("BLEU") :])))
-else:
-    chapter.say("**These runs have not been trained yet.**")
+chapter.table(summary(runs, ["copies"], list(runs.columns[runs.columns.get_loc("BLEU") :])))
+
+# %% [markdown]
+# ## What it means
+#
+# A good BLEU score and systematic use of a word are different things. BLEU averages over sentences like
+# those of training, as SCAN's random split does, while the probes ask for one word in places where it
+# never stood. But eight sentences make a coarse test, and French has many right answers.
 
 # %% [markdown]
 # ## The paper's claims, scored
