@@ -13,7 +13,7 @@ from scanlib.execution import prepare
 from scanlib.model import Attention, Seq2Seq, State
 from scanlib.runs import Run
 from scanlib.scoring import Prediction, error_kind
-from scanlib.studies.scan.experiments import ARCHITECTURES
+from scanlib.studies.scan.search import ARCHITECTURES
 from scanlib.training import one_thread
 from scanlib.vocabulary import EOS, SOS, Vocabulary
 
