@@ -168,12 +168,30 @@ chapter.show("copies", headline(), runs)
 # %% tags=["hide-input"]
 chapter.table(summary(runs, ["copies"], list(runs.columns[runs.columns.get_loc("BLEU") :])))
 
+if missing := len(experiments.COPIES) * len(experiments.SEEDS) - len(runs):
+    chapter.say(f"**{missing} of these runs have not been trained yet.**")
+daxy = runs.groupby("copies")["daxy, lenient"].mean()
+chapter.say(
+    f"With ten copies or fewer, this model gets at most {daxy.loc[:10].max():.2g} of the eight frames right on "
+    "average. As in the paper, a rare word is of little use.",
+    holds=daxy.loc[:10].max() < 2,
+)
+chapter.say(
+    f"With more it **differs** from the paper, and from our larger network. It gets {daxy[100]:.2g} from 100 "
+    f"copies and {daxy[1000]:.2g} from 1,000, at much the same BLEU. No other sentence in its training has "
+    '"daxy". So a network can carry a word from one frame to others, and here the smaller one does it better.',
+    holds=daxy[1000] > max(4, right["daxy, lenient"] + 2)
+    and abs(runs.BLEU.mean() - bleu) < 3
+    and all(x.record.metrics["exposure"]["sentences"]["daxy"] <= 1 for x in smaller),
+)
+
 # %% [markdown]
 # ## What it means
 #
 # A good BLEU score and systematic use of a word are different things. BLEU averages over sentences like
 # those of training, as SCAN's random split does, while the probes ask for one word in places where it
-# never stood. But eight sentences make a coarse test, and French has many right answers.
+# never stood. But eight sentences from one network make a coarse test. It can show that this network
+# fails, and cannot show that networks of its kind must.
 
 # %% [markdown]
 # ## The paper's claims, scored
