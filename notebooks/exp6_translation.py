@@ -129,7 +129,7 @@ chapter.say(
 )
 
 # %% [markdown]
-# The frames themselves are familiar. The table counts the one-word predicates that each has in a run's
+# How familiar are the frames? The table counts the one-word predicates that each has in a run's
 # training lines, as the probe writes it and contracted, as in "you're".
 
 # %% tags=["hide-input"]
@@ -172,7 +172,7 @@ if missing := len(experiments.COPIES) * len(experiments.SEEDS) - len(runs):
     chapter.say(f"**{missing} of these runs have not been trained yet.**")
 daxy = runs.groupby("copies")["daxy, lenient"].mean()
 chapter.say(
-    f"With ten copies or fewer, this model gets at most {daxy.loc[:10].max():.2g} of the eight frames right on "
+    f"From one or ten copies, this model gets {daxy.loc[1:10].mean():.1f} of the eight frames right on "
     "average. As in the paper, a rare word is of little use.",
     holds=daxy.loc[:10].max() < 2,
 )
