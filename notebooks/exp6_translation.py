@@ -168,8 +168,6 @@ chapter.show("copies", headline(), runs)
 # %% tags=["hide-input"]
 chapter.table(summary(runs, ["copies"], list(runs.columns[runs.columns.get_loc("BLEU") :])))
 
-if missing := len(experiments.COPIES) * len(experiments.SEEDS) - len(runs):
-    chapter.say(f"**{missing} of these runs have not been trained yet.**")
 daxy = runs.groupby("copies")["daxy, lenient"].mean()
 chapter.say(
     f"From one or ten copies, this model gets {daxy.loc[1:10].mean():.1f} of the eight frames right on "

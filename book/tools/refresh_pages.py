@@ -125,7 +125,7 @@ def _hardware(store: Store) -> str:
         for _, record in results
     }
     return (
-        f"{scorecard.markdown(table.reset_index())}\n\nIn all, {len(runs)} runs took "
+        f"{scorecard.markdown(table.reset_index())}\n\nThe chapters' {len(runs)} runs took "
         f"{runs.seconds.sum() / 3600:.1f} core-hours, with {'; '.join(sorted(versions))}."
     )
 
