@@ -169,10 +169,11 @@ chapter.show("copies", headline(), runs)
 chapter.table(summary(runs, ["copies"], list(runs.columns[runs.columns.get_loc("BLEU") :])))
 
 daxy = runs.groupby("copies")["daxy, lenient"].mean()
+ten = runs[runs.copies == 10]["daxy, lenient"]
 chapter.say(
-    f"From one or ten copies, this model gets {daxy.loc[1:10].mean():.1f} of the eight frames right on "
-    "average. As in the paper, a rare word is of little use.",
-    holds=daxy.loc[:10].max() < 2,
+    f"From one copy, this model gets {daxy[1]:.1f} of the eight frames right on average. From ten it depends "
+    f"on the seed: the runs get from {ten.min()} to {ten.max()}.",
+    holds=daxy[1] < 1 and ten.max() - ten.min() > 3,
 )
 chapter.say(
     f"With more it **differs** from the paper, and from our larger network. It gets {daxy[100]:.2g} from 100 "
