@@ -68,6 +68,7 @@ def export(split: str, folder: Path, seed: int) -> None:
 @click.option("--top-dropout", is_flag=True, default=None, help="Drop the top layer's output too.")
 @click.option("--trials", type=int, help="Examples to train on.  [default: 100000]")
 @click.option("--learning-rate", type=float, help="[default: 0.001]")
+@click.option("--clip", type=float, help="The largest norm of a gradient.  [default: 5]")
 @click.option("--teacher-forcing", type=float, help="Share of trials.  [default: 0.5]")
 @click.option("--loss", type=click.Choice(["sum", "mean"]), help="Over a trial.  [default: sum]")
 @click.option("--stop-at-eos/--no-stop-at-eos", default=None, help="In free-running trials.")
