@@ -60,6 +60,9 @@ store = chapter.store()
 # gives x and shape gives y. On the *polar* mapping they give distance and bearing. A learner is
 # trained on nine cues, 14 times over, and tested on the other 16. An answer is right if both
 # coordinates are less than halfway to those of the next colour or shape.
+#
+# The nine cues are two arms and their centre. *Aligned* arms form a +, so each varies one feature.
+# *Misaligned* arms form a ×, so both features change together. A *pass* shows each of the nine once.
 
 # %% tags=["hide-input"] mystnb={"image": {"alt": "The 25 cues at their places on the grid and on the polar mapping, with the nine trained cues filled in."}, "figure": {"caption": "Where each cue points. Filled cues are trained. Both sets show every colour and every shape, in two arms that share a centre."}}
 places = pictures.places()
@@ -79,9 +82,11 @@ chapter.show("task", pictures.arenas(places), places)
 # $$\hat y_k = v_k \cdot \mathrm{relu}(W_k (g_k \odot x) + b_k) + d_k$$
 #
 # $W$ starts normal with standard deviation $\sigma = 1$. Each trial takes three gradient steps of
-# size $\alpha = 0.03$ on the squared error. The gates learn in another way: whenever input $i$ and
-# coordinate $k$ have both changed since the last trial of a pass, $A_{ki}$ grows by $\eta = 0.1$.
-# With $\eta = 0$ the network is *ungated*, and every gate stays at a half.
+# size $\alpha = 0.03$ on the squared error. The gates follow a *Hebbian* rule, which links things that
+# happen together: whenever input $i$ and coordinate $k$ have both changed since the last trial of a pass,
+# $A_{ki}$ grows by $\eta = 0.1$. With $\eta = 0$ the network is *ungated*, and every gate stays at a half.
+# We also train an *ordinary* network with no modules, and a *linear* one, for which the grid is easy: it
+# is a linear function of the inputs.
 #
 # ```{admonition} The effect is built in
 # :class: important
@@ -92,7 +97,7 @@ chapter.show("task", pictures.arenas(places), places)
 #
 # ## Our result
 
-# %% tags=["hide-input"] mystnb={"image": {"alt": "Accuracy on held-out cues of gated, ungated, ordinary and linear networks under six curricula on the grid."}, "figure": {"caption": "Held-out accuracy on the grid. Dots are networks, 100 in each cell; markers are means, with 95% bootstrap intervals. The ordinary and the linear network have one layer of 64 units, and inputs halved as the ungated one has."}}
+# %% tags=["hide-input"] mystnb={"image": {"alt": "Accuracy on held-out cues of gated, ungated, ordinary and linear networks under six curricula on the grid."}, "figure": {"caption": "Held-out accuracy on the grid. Dots are networks, 100 in each condition; markers are means, with 95% bootstrap intervals. The ordinary and the linear network have one layer of 64 units, and inputs halved as the ungated one has."}}
 cells = learners(store.results([*experiments.MAIN, *experiments.WITHOUT_MODULES]))
 axis_labels = "Order of the examples", "Held-out cues right (%)"
 
@@ -206,13 +211,17 @@ chapter.say(
     f"the networks fit only {fitted:.0f}% of their training cues in the time.",
     holds=best["misaligned blocked"] > best["aligned blocked"] > 70 and fitted < 60,
 )
+chapter.say(
+    f"Order matters to this plain network too: aligned cues that are shuffled give {best['aligned interleaved']:.0f}%.",
+    holds=best["aligned blocked"] > best["aligned interleaved"] + 10,
+)
 
 # %% [markdown]
 # ## What it means
 #
-# Order helps a learner that has a way to use it, and we gave ours one that fits the grid. So the
-# study does not set training against architecture: it needs both. And on a task this small, whether
-# a plain network composes can turn on a setting as dull as the size of its first weights.
+# What order buys depends on the learner. Gating is one way to use it, and we gave ours a rule that fits
+# the grid. But plain gradient descent can gain from blocks as well. On a task this small, whether a
+# network composes can turn on a setting as dull as the size of its first weights.
 #
 # ```{admonition} Often misquoted
 # :class: warning
@@ -236,7 +245,7 @@ chapter.show_claims()
 # papermill notebooks/exp10_curriculum.ipynb results/local/exp10_curriculum.ipynb --log-output
 # ```
 #
-# This trains one cell of 100 networks. Try `-p eta 0 -p sigma 0.1 -p alpha 0.2`.
+# This trains 100 networks in one condition. Try `-p eta 0 -p sigma 0.1 -p alpha 0.2`.
 #
 # As given, the command took <!-- generated: time_exp10_curriculum -->12 s<!-- end --> on one core of an AMD EPYC.
 # The manual has [every parameter](../book/manual/rerunning).
@@ -272,5 +281,5 @@ if fresh := chapter.fresh(your_run):
 #
 #    ```{dropdown} Solution
 #    No. Along a diagonal every step changes both coordinates, so $A_{1i}$ and $A_{2i}$ grow together
-#    and every gate stays at a half. The two cells have the same seed, so they are the same networks.
+#    and every gate stays at a half. The two conditions have the same seed, so they are the same networks.
 #    ```

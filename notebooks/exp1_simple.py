@@ -22,7 +22,7 @@
 #
 # ```{admonition} Often misquoted
 # :class: warning
-# The paper's near-perfect score belongs to this random split of SCAN. It is not a score for
+# The paper's 99.8% belongs to this random split of SCAN. It is not a score for
 # translation, nor for the splits that test systematic generalization.
 # ```
 
@@ -70,7 +70,7 @@ store = chapter.store()
 for name in ("random_p80", "random_p2"):
     print(scanlib.load_split(name, seed=0))
 
-# %% tags=["hide-input"] mystnb={"image": {"alt": "Test accuracy of each run on the 80% split, and against the share of commands trained on, beside the paper's values."}, "figure": {"caption": "Test accuracy on random splits. Dots are runs; bars are their mean ± SEM. On the right, the paper's values were measured from its Figure 3."}}
+# %% tags=["hide-input"] mystnb={"image": {"alt": "Test accuracy of each run on the 80% split, and against the share of commands trained on, beside the paper's values."}, "figure": {"caption": "Test accuracy on random splits. Dots are five runs; bars are their mean ± SEM. On the right, the paper's values were measured from its Figure 3."}}
 results = store.results(both_models("random_p80"))
 sparse = store.results(across([f"random_p{n}" for n in COVERAGE], "overall-best"))
 
@@ -153,7 +153,7 @@ chapter.say(
 # %% [markdown]
 # ## Learning curves
 
-# %% tags=["hide-input"] mystnb={"image": {"alt": "Training and test accuracy over 100,000 trials on random splits."}, "figure": {"caption": "Learning curves of overall-best, one line for each run, on fixed samples of 200 training and 200 test commands."}}
+# %% tags=["hide-input"] mystnb={"image": {"alt": "Training and test accuracy over 100,000 trials on random splits."}, "figure": {"caption": "Learning curves of overall-best, one line for each of five runs, on fixed samples of 200 training and 200 test commands."}}
 curves = analysis.curves(results + sparse)
 shown = curves[(curves.model == "overall-best") & curves.split.isin(["random_p80", "random_p2"])]
 chapter.show("curves", plots.learning_curves(shown, by="split", hue="commands"), shown)

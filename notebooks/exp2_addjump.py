@@ -18,8 +18,9 @@
 # only the bare word. Does it understand "jump twice"?
 #
 # {cite:t}`lake2018` train on every command without "jump", and on bare "jump" as a tenth of all
-# trials. They test on every other command with "jump". Then they do the same with "turn left".
-# **Their claim:** networks largely succeed with "turn left", and fail almost completely with "jump".
+# trials. They test on every other command with "jump". That is the *add-jump* split. Then they do the
+# same with "turn left". **Their claim:** networks largely succeed with "turn left", and fail almost
+# completely with "jump".
 
 # %% tags=["parameters", "hide-cell"]
 rerun = "one"  # "none" only redraws; "all" trains every run of this chapter
@@ -71,7 +72,7 @@ print("A test line:", next(line for line in split.test if line.command == "jump 
 # The paper reports two networks for each split: `overall-best`, and whichever of its architectures
 # scored highest on that split. We train each five times.
 
-# %% tags=["hide-input"] mystnb={"image": {"alt": "Test accuracy of each run on the jump and turn-left splits, beside the paper's means."}, "figure": {"caption": "Test accuracy after learning a primitive in isolation. Dots are runs; bars are their mean ± SEM."}}
+# %% tags=["hide-input"] mystnb={"image": {"alt": "Test accuracy of each run on the jump and turn-left splits, beside the paper's means."}, "figure": {"caption": "Test accuracy after learning a primitive in isolation. Dots are five runs; bars are their mean ± SEM."}}
 runs = analysis.accuracies(store.results(both_models(*splits.values())))
 
 
@@ -94,7 +95,7 @@ def headline(fresh=()):
 chapter.show("accuracy", headline(), runs)
 
 # %% tags=["hide-input"]
-chapter.table(summary(runs, ["split", "model"], ["train", "test", "search errors"]))
+chapter.table(summary(runs, ["split", "model"], ["train", "test"]))
 
 jump, turn_left = (store.results(condition(name, "overall-best")) for name in splits.values())
 on_jump, on_turn_left = mean_accuracy(jump), mean_accuracy(turn_left)
@@ -105,12 +106,10 @@ chapter.say(
     f"condition, mean accuracy on the training set is at least {fit:.1f}%.",
     holds=on_jump < 5 and on_turn_left > 50 and fit > 95,
 )
-distinct = min(
-    mean_accuracy(store.results(condition(x, TOP_MODEL[x])), "distinct") for x in splits.values()
-)
+distinct = runs[runs.model != "overall-best"].groupby("model").distinct.mean().min()
 chapter.say(
     "That counts lines, a tenth of which are the bare primitive. By distinct command, the weaker top "
-    f"model has {distinct:.1f}%, which is just short of the paper's bound.",
+    f"model has {distinct:.1f}%, just short of the 95% that the paper reports for its top models.",
     holds=94 < distinct < 95,
 )
 

@@ -62,7 +62,7 @@ for name, lines in ("train", split.train), ("test", split.test):
     lengths = [len(line.actions.split()) for line in lines]
     print(f"{name}: {min(lengths)} to {max(lengths)} actions")
 
-# %% tags=["hide-input"] mystnb={"image": {"alt": "Test accuracy of each run on the length split, without and with the length oracle, beside the paper's means."}, "figure": {"caption": "Test accuracy on the length split. Dots are runs; bars are their mean ± SEM."}}
+# %% tags=["hide-input"] mystnb={"image": {"alt": "Test accuracy of each run on the length split, without and with the length oracle, beside the paper's means."}, "figure": {"caption": "Test accuracy on the length split. Dots are five runs; bars are their mean ± SEM."}}
 overall, top = (store.results(condition("length", name)) for name in ("overall-best", "top-length"))
 runs = analysis.accuracies(overall + top)
 
@@ -105,12 +105,12 @@ chapter.say(
 # %% [markdown]
 # ## Which commands fail
 
-# %% tags=["hide-input"] mystnb={"image": {"alt": "Accuracy of overall-best by the number of actions in the target, beside the paper's values."}, "figure": {"caption": "overall-best by the length of the action sequence. Dots are runs; bars are their mean ± SEM. The paper's values were measured from its Figure 4."}}
+# %% tags=["hide-input"] mystnb={"image": {"alt": "Accuracy of overall-best by the number of actions in the target, beside the paper's values."}, "figure": {"caption": "overall-best by the length of the action sequence. Dots are five runs; bars are their mean ± SEM. The paper's values were measured from its Figure 4."}}
 by_actions = analysis.accuracy_by(overall, "actions")
 panel = plots.Panel(by_actions, "actions", "Actions in the target", paper=paper.BY_ACTIONS)
 chapter.show("by_actions", plots.against_paper(panel), by_actions)
 
-# %% tags=["hide-input"] mystnb={"image": {"alt": "Accuracy of overall-best by the number of words in the command, beside the paper's values."}, "figure": {"caption": "The same runs by the length of the command. The paper's values were measured from its Figure 4."}}
+# %% tags=["hide-input"] mystnb={"image": {"alt": "Accuracy of overall-best by the number of words in the command, beside the paper's values."}, "figure": {"caption": "The same runs and bars, by the length of the command. The paper's values were measured from its Figure 4."}}
 by_words = analysis.accuracy_by(overall, "words")
 panel = plots.Panel(by_words, "words", "Words in the command", paper=paper.BY_WORDS)
 chapter.show("by_words", plots.against_paper(panel), by_words)
@@ -126,7 +126,7 @@ chapter.say(
     holds=near > far and wordy > terse,
 )
 
-# %% tags=["hide-input"] mystnb={"image": {"alt": "Accuracy of top-length with the length oracle, by the number of actions in the target."}, "figure": {"caption": "top-length with the length oracle. Dots are runs; bars are their mean ± SEM. The paper gives only the two ends."}}
+# %% tags=["hide-input"] mystnb={"image": {"alt": "Accuracy of top-length with the length oracle, by the number of actions in the target."}, "figure": {"caption": "top-length with the length oracle. Dots are five runs; bars are their mean ± SEM. The paper gives only the two ends."}}
 helped = analysis.accuracy_by(top, "actions")
 ends = {n: (mean, None) for n, mean in paper.ORACLE_BY_ACTIONS.items()}
 panel = plots.Panel(helped, "actions", "Actions in the target", y="oracle", paper=ends)
@@ -148,7 +148,7 @@ for name, lines in ("train", split.train), ("test", split.test):
 # Some lengths occur both with and without the construction, so we can hold the total length fixed. One
 # confound remains: the construction is also the longest single *clause*.
 
-# %% tags=["hide-input"] mystnb={"image": {"alt": "Accuracy of overall-best by action length, for commands without and with around-thrice."}, "figure": {"caption": "overall-best without and with the unseen construction. Dots are runs; bars are their mean ± SEM."}}
+# %% tags=["hide-input"] mystnb={"image": {"alt": "Accuracy of overall-best by action length, for commands without and with around-thrice."}, "figure": {"caption": "overall-best without and with the unseen construction. Dots are five runs; bars are their mean ± SEM."}}
 apart = analysis.accuracy_by(overall, "around thrice", "actions")
 titles = {False: "Familiar clauses only", True: 'With "around … thrice"'}
 panels = [

@@ -62,14 +62,15 @@ store = chapter.store()
 
 # %%
 split = scanlib.load_split("addprim_complex_jump_num2", seed=0)
-Counter(line.command for line in split.train if "jump" in line.command)
+for command, lines in Counter(x.command for x in split.train if "jump" in x.command).items():
+    print(f"{lines} lines: {command}")
 
 # %% [markdown]
 # ## Our result
 #
 # As in the paper, the network is `top-jump`.
 
-# %% tags=["hide-input"] mystnb={"image": {"alt": "Test accuracy of each run against the number of composed jump commands in training, beside the paper's values."}, "figure": {"caption": "Test accuracy on the remaining commands with jump. Dots are runs; bars are their mean ± SEM. The paper's error bars, and its means for 1 to 4 commands, were measured from its Figure 5."}}
+# %% tags=["hide-input"] mystnb={"image": {"alt": "Test accuracy of each run against the number of composed jump commands in training, beside the paper's values."}, "figure": {"caption": "Test accuracy on the remaining commands with jump. Dots are five runs; bars are their mean ± SEM. The paper's error bars, and its means for 1 to 4 commands, were measured from its Figure 5."}}
 amounts = {composed_split(n): n for n in (0, *COMPOSED)}
 results = store.results(across(amounts, "top-jump"))
 runs = analysis.accuracies(results)

@@ -48,7 +48,7 @@ chapter = Chapter(
     jobs=jobs,
     output_dir=output_dir,
     trials=trials,
-    own=["probes", "commands"],
+    views=["probes", "commands"],
 )
 asked = pictures.as_commands("probes", probes)
 frames = pictures.frames_of(pictures.as_commands("commands", commands))
@@ -87,7 +87,7 @@ chapter.table(table)
 # One run can mislead, so here is the nearest neighbour's cosine in all five, under both readings of
 # "the last state".
 
-# %% tags=["hide-input"] mystnb={"image": {"alt": "The cosine of the nearest training command for run, jump, run twice and jump twice, in five runs."}, "figure": {"caption": "Cosine with the nearest training command after add-jump training. Dots are runs; bars are their mean ± SEM. The paper's values are from one run."}}
+# %% tags=["hide-input"] mystnb={"image": {"alt": "The cosine of the nearest training command for run, jump, run twice and jump twice, in five runs."}, "figure": {"caption": "Cosine with the nearest training command after add-jump training. Dots are five runs; bars are their mean ± SEM. The paper's values are from one run."}}
 results = store.results(condition("addprim_jump", "overall-best"))
 readings = {"top_layer": "Top layer", "all_layers": "Both layers"}
 nearest = pd.DataFrame(

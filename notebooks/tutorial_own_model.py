@@ -98,8 +98,7 @@ class Transformer(nn.Module):
 # ## Train it and tabulate
 #
 # With no `protocol`, any model trains exactly as the paper's did, one example at a time. To finish
-# in about two minutes we use batches, fewer trials and full teacher forcing. The table's last column
-# says so.
+# sooner we use batches, fewer trials and full teacher forcing.
 
 # %% tags=["fresh", "nbval-ignore-output", "remove-output"]
 protocol = scanlib.Protocol(batch_size=32, learning_rate=0.002, teacher_forcing=1)
@@ -115,10 +114,15 @@ if seeds:
     print(table.to_latex(index=False, float_format="%.1f", escape=True))
 
 # %% [markdown]
-# The table has a row with the mean and its standard error for each split. Add one of the paper's
-# splits to the list, such as `"addprim_jump"`, and it gains rows for this book's runs and for the
+# When you run it, that cell prints a table, as CSV and as LaTeX. It has a row for each split, with the
+# mean, its standard error, and a note of how the protocol differs from the paper's. Add one of the
+# paper's splits to the list, such as `"addprim_jump"`, and it gains rows for this book's runs and for the
 # paper's figures.
+#
+# ## Run it
 #
 # ```bash
 # papermill notebooks/tutorial_own_model.ipynb results/local/tutorial_own_model.ipynb --log-output
 # ```
+#
+# This trains two seeds, and took <!-- generated: time_tutorial_own_model -->2 min<!-- end --> on two cores of an AMD EPYC.

@@ -27,7 +27,10 @@ COMMON = ("rerun", "seed", "jobs", "output_dir")
 
 
 class Chapter:
-    """Checks a notebook's parameters, before anything is trained. `own` names its further ones."""
+    """Checks a notebook's parameters, before anything is trained.
+
+    Of its further ones, `own` choose the fresh run, and `views` choose what is shown.
+    """
 
     def __init__(
         self,
@@ -39,9 +42,16 @@ class Chapter:
         output_dir: str | None,
         trials: int | None = None,
         own: Sequence[str] = (),
+        views: Sequence[str] = (),
     ) -> None:
-        known = [*COMMON, *["trials"] * (trials is not None), *own]
+        known = [*COMMON, *["trials"] * (trials is not None), *own, *views]
+        declared = name in catalog.EXPERIMENTS | catalog.DRAFTS
         for given in _injected_names():
+            if rerun == "all" and declared and given in ("seed", *own):
+                raise ScanlibError(
+                    f"rerun=all trains the chapter's own runs, so {given!r} would have no effect. "
+                    "Leave it out, or use rerun=one."
+                )
             if given not in known:
                 raise ScanlibError(
                     f"This notebook has no parameter {given!r}.{suggestion(given, known)} "

@@ -145,6 +145,7 @@ class Conclusion:
     conditions: Sequence[Sequence[Runnable]]
     test: Callable[..., tuple[bool, list[float]]]  # whether it holds, and the figures it rests on
     pilot: bool = False
+    wording: str = ""  # with a {} for each figure, where the claim does not make them plain
 
     def score(self, store: Store) -> Row:
         groups = [store.results(runs) for runs in self.conditions]
@@ -153,8 +154,8 @@ class Conclusion:
         if len(results) == sum(len(runs) for runs in self.conditions):
             holds, figures = self.test(*groups)
             verdict = "holds" if holds else "fails"
-            shown = (x if isinstance(x, int) else statistics.plus_minus([x]) for x in figures)
-            evidence = "; ".join(map(str, shown))
+            shown = [str(x) if isinstance(x, int) else statistics.plus_minus([x]) for x in figures]
+            evidence = self.wording.format(*shown) or "; ".join(shown)
         return Row(
             self.experiment,
             self.claim,

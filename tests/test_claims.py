@@ -65,9 +65,10 @@ def test_conclusions_need_all_their_runs_and_pilots_stay_out_of_the_totals():
         return results[0].run > 1, [results[0].run]
 
     claims = [Conclusion("exp", "x", "y", [runs], test) for runs in ([2], [1], [2, None])]
-    claims.append(Conclusion("exp", "x", "y", [[2]], test, pilot=True))
+    claims.append(Conclusion("exp", "x", "y", [[2]], test, pilot=True, wording="{} runs"))
     rows = scorecard.score_claims(MadeUp(), claims)
     assert [each.verdict for each in rows] == ["holds", "fails", "not run", "holds"]
+    assert [each.evidence for each in rows] == ["2", "1", "", "2 runs"]
     assert "3 claims – holds: 1, fails: 1, not run: 1." in scorecard.totals(rows)
 
 

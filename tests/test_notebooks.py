@@ -109,6 +109,15 @@ def test_a_bad_value_stops_the_chapter(name, value):
         Chapter("exp2_addjump", **DEFAULTS | {name: value})
 
 
+@pytest.mark.parametrize("name", ["corpus", "seed"])
+def test_rerun_all_refuses_what_it_would_ignore(name, monkeypatch, tmp_path):
+    options = DEFAULTS | {"output_dir": tmp_path, "own": ["corpus"]}
+    monkeypatch.setattr("scanlib.chapter._injected_names", lambda: ["trials", name])
+    Chapter("exp6_translation", **options)
+    with pytest.raises(ScanlibError, match=f"'{name}' would have no effect"):
+        Chapter("exp6_translation", **options | {"rerun": "all"})
+
+
 def test_a_sentence_cannot_outlive_the_published_data(tmp_path, capsys):
     options = DEFAULTS | {"output_dir": tmp_path}
     with pytest.raises(AssertionError, match="no longer support this: It works"):

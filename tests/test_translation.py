@@ -107,6 +107,12 @@ def test_accepted_translations():
     assert len(lenient) == 8 and "vous etes tres fatiguees ." in lenient
 
 
+def test_agreement():
+    good = ["il est fatigue .", "je suis fatiguee .", "vous etes fatiguees .", "il est daxiste ."]
+    bad = ["il n est pas fatiguee .", "tu es fatigues .", "je suis daxistes ."]
+    assert [probes.agrees(x) for x in good + bad] == [True] * 4 + [False] * 3
+
+
 def test_bleu_and_exposure_worked_out_on_paper():
     train = [
         ("he is tired .", "x"),

@@ -6,18 +6,19 @@ In a page, the text between `<!-- generated: NAME -->` and `<!-- end -->` is rep
 import json
 import re
 from pathlib import Path
+from typing import Any
 
 import drawings
 import jupytext
 import pandas as pd
 
-from scanlib import catalog, scorecard
+from scanlib import PRESETS, catalog, scorecard
 from scanlib.chapter import COMMON
 from scanlib.claims import Row
 from scanlib.runner import duration
 from scanlib.statistics import summary
 from scanlib.store import Store
-from scanlib.studies.scan import analysis, paper, search
+from scanlib.studies.scan import paper, search
 
 ROOT = Path(__file__).parents[2]
 SCRIPTS = sorted(ROOT.glob("notebooks/*.py"), key=lambda x: (x.name.index("_"), x.name))
@@ -64,8 +65,7 @@ def _title(notebook: str) -> str:
 
 
 def _readings(store: Store) -> str:
-    results = store.results(run for run in search.READING_OF if run.split == "length")
-    runs = analysis.accuracies(results).assign(reading=[search.READING_OF[x] for x, _ in results])
+    runs = search.with_readings(store.results(x for x in search.READING_OF if x.split == "length"))
     table = summary(runs, ["reading"], ["train", "test", "oracle", "search errors"])
     each = runs.groupby("reading").test.agg(lambda x: ", ".join(f"{score:.0f}" for score in x))
     table.insert(3, "test, by seed", table.reading.map(each))
@@ -100,17 +100,24 @@ def _times(store: Store) -> str:
         cost = duration(sum(seconds)) if len(seconds) == len(runs) else "not measured"
         rows.append(
             {"Notebook": f"`{script.stem}`", "Its own parameters": ", ".join(f"`{x}`" for x in own)}
+            | {"`none`": "", "`one`": "", "`all`": f"{len(runs)} runs, {cost}"}
             | {f"`{rerun}`": duration(each) for rerun, each in TIMES[script.stem].items()}
-            | {"`all`": f"{len(runs)} runs, {cost}" if runs else "5 runs, not measured"}
         )
     return scorecard.markdown(pd.DataFrame(rows))
 
 
 def _hardware(store: Store) -> str:
-    results = store.results(catalog.runs_of())
+    def model(run: Any) -> str:
+        if not hasattr(run, "engine"):
+            return f"a run of `{run.kind}`"
+        if run.model in PRESETS.values():
+            return f"`{run.model}`"
+        return "another, on Tatoeba" if run.kind == "translation" else "another, on SCAN"
+
+    results = store.results(catalog.runs_of([*catalog.EXPERIMENTS, *catalog.DRAFTS]))
     runs = pd.DataFrame(
         {
-            "Model": f"`{run.model}`" if hasattr(run, "engine") else f"a run of `{run.kind}`",
+            "Model": model(run),
             "Trainer": getattr(run, "engine", "its own"),
             "Processor": record.provenance["processor"],
             "seconds": record.metrics["cpu_seconds"],
@@ -125,7 +132,7 @@ def _hardware(store: Store) -> str:
         for _, record in results
     }
     return (
-        f"{scorecard.markdown(table.reset_index())}\n\nThe chapters' {len(runs)} runs took "
+        f"{scorecard.markdown(table.reset_index())}\n\nThe {len(runs)} published runs took "
         f"{runs.seconds.sum() / 3600:.1f} core-hours, with {'; '.join(sorted(versions))}."
     )
 

@@ -10,6 +10,8 @@ import tempfile
 import time
 from pathlib import Path
 
+from scanlib import catalog
+
 ROOT = Path(__file__).parents[2]
 TIMES = ROOT / "book" / "times.json"
 
@@ -25,6 +27,8 @@ def seconds(name: str, rerun: str) -> int:
 
 if __name__ == "__main__":
     for name in sys.argv[1:] or sorted(path.stem for path in ROOT.glob("notebooks/*.ipynb")):
-        measured = {name: {rerun: seconds(name, rerun) for rerun in ("none", "one")}}
+        # An experiment's `all` takes hours, and its published runs have timed themselves.
+        reruns = ["none", "one"] if name in catalog.EXPERIMENTS else ["none", "one", "all"]
+        measured = {name: {rerun: seconds(name, rerun) for rerun in reruns}}
         times = json.loads(TIMES.read_text("utf-8")) | measured
         TIMES.write_text(json.dumps(times, indent=1, sort_keys=True) + "\n", "utf-8", newline="\n")

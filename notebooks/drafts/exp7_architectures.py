@@ -121,8 +121,7 @@ chapter.table(
 # the test set.
 
 # %% tags=["hide-input"]
-changed = analysis.accuracies(store.results(search.READING_OF))
-changed["reading"] = list(search.READING_OF.values())
+changed = search.with_readings(store.results(search.READING_OF))
 chapter.table(summary(changed, ["split", "reading"], ["train", "test"]))
 
 # %% [markdown]

@@ -21,10 +21,10 @@ Results = Sequence[Result[Run]]
 
 
 def accuracies(results: Results) -> pd.DataFrame:
-    """One row for each run, with its accuracies in percent."""
+    """One row for each run, with its accuracies in percent. "distinct" is of training commands."""
     return pd.DataFrame(
         _labels(result)
-        | {part: float(count(result, part)) for part in ("train", "test", "oracle")}
+        | {part: float(count(result, part)) for part in ("train", "distinct", "test", "oracle")}
         | {"search errors": result.record.metrics["search_errors"]}
         for result in results
     )

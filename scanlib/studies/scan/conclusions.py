@@ -161,10 +161,12 @@ CONCLUSIONS = [
     ),
     Conclusion(
         "exp5_representations",
-        '"jump" stands apart: its nearest cosine is under half that of "run", also with "twice"',
+        'In the median run, the nearest cosine of "jump" is under half that of "run", also with '
+        '"twice"',
         "Table 1",
         [condition("addprim_jump", "overall-best")],
         _jump_stands_apart,
+        wording='{} against {}; with "twice", {} against {}',
     ),
     Conclusion(
         "exp5_representations",

@@ -60,6 +60,11 @@ def with_factors(results: Results) -> pd.DataFrame:
     return accuracies(results).join(pd.DataFrame(map(asdict, models))[[*FACTORS]])
 
 
+def with_readings(results: Results) -> pd.DataFrame:
+    """One row for each run, with the open choice that it reads otherwise."""
+    return accuracies(results).assign(reading=[READING_OF[run] for run, _ in results])
+
+
 def winners(search: pd.DataFrame) -> pd.DataFrame:
     """The three best runs on each split. Ties go by the order of the search."""
     ranked = search.sort_values("test", ascending=False, kind="stable")

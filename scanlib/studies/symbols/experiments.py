@@ -51,37 +51,41 @@ def _practical(conditions: str) -> list[list[Symbols]]:
 
 
 CLAIMS = [
-    Conclusion(CHAPTER, *claim)
-    for claim in [
-        (
-            "Where one map fits (A, B), every network above 80% on outputs is above 85% on symbols",
-            "Ours, by counting",
-            _practical("AB"),
-            _fitted_means_right,
-        ),
-        (
-            "Where several fit (C to F), some are above 80% on outputs and under 50% on symbols",
-            ABSTRACT,
-            _practical("CDEF"),
-            _fitted_and_wrong,
-        ),
-        (
-            "Transfer to a × b needs right symbols: above 80% with them, and under 50% without",
-            ABSTRACT,
-            _practical("CDEF"),
-            _transfer_needs_symbols,
-        ),
-        (
-            "The method matters: in some condition, mean symbol accuracies are 30 points apart",
-            SUMMARY,
-            _practical("ABCDEF"),
-            _method_matters,
-        ),
-        (
-            "Ten labelled images give above 85% on symbols in each of C to F",
-            SUMMARY,
-            [[run for run in LABELLED if run.labels == 10]],
-            _labels_help,
-        ),
-    ]
+    Conclusion(
+        CHAPTER,
+        "Where one map fits (A, B), every network above 80% on outputs is above 85% on symbols",
+        "Ours, by counting",
+        _practical("AB"),
+        _fitted_means_right,
+        wording="the worst of {} networks has {}",
+    ),
+    Conclusion(
+        CHAPTER,
+        "Where several fit (C to F), some are above 80% on outputs and under 50% on symbols",
+        ABSTRACT,
+        _practical("CDEF"),
+        _fitted_and_wrong,
+        wording="{} of the {} above 80%",
+    ),
+    Conclusion(
+        CHAPTER,
+        "Transfer to a × b needs right symbols: above 80% with them, and under 50% without",
+        ABSTRACT,
+        _practical("CDEF"),
+        _transfer_needs_symbols,
+    ),
+    Conclusion(
+        CHAPTER,
+        "The method matters: in some condition, mean symbol accuracies are 30 points apart",
+        SUMMARY,
+        _practical("ABCDEF"),
+        _method_matters,
+    ),
+    Conclusion(
+        CHAPTER,
+        "Ten labelled images give above 85% on symbols in each of C to F",
+        "Our own test",
+        [[run for run in LABELLED if run.labels == 10]],
+        _labels_help,
+    ),
 ]

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import pandas as pd
 
 from scanlib.store import Result
-from scanlib.studies.translation.probes import FRAMES, WORDS, accepted, probe
+from scanlib.studies.translation.probes import FRAMES, WORDS, accepted, agrees, probe
 from scanlib.studies.translation.runs import Translation
 
 Results = Sequence[Result[Translation]]
@@ -17,6 +17,12 @@ def translation(result: Result[Translation], frame: str, word: str) -> str:
 
 def probes_right(result: Result[Translation], word: str, lenient: bool) -> int:
     return sum(translation(result, x, word) in accepted(x, word, lenient) for x in FRAMES)
+
+
+def probes_that_agree(result: Result[Translation], word: str) -> int:
+    """The lenient score, less the answers that are bad French."""
+    answers = ((frame, translation(result, frame, word)) for frame in FRAMES)
+    return sum(x in accepted(frame, word, True) and agrees(x) for frame, x in answers)
 
 
 def scores(results: Results) -> pd.DataFrame:

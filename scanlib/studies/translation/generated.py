@@ -1,7 +1,7 @@
 """A small English-French corpus from a grammar of our own. It is not the paper's corpus.
 
 A sentence is a subject, a modifier and a predicate: "she is" "not very" "tall". The French agrees
-in gender and number. Where English leaves those open, as "you are" does, each reading is a pair.
+in gender and number. "I am" and "they are" have both genders, and "you are" has tu and vous.
 """
 
 from collections.abc import Iterator

@@ -41,6 +41,12 @@ def accepted(frame: str, word: str, lenient: bool) -> list[str]:
     return every if lenient else every[:1]
 
 
+def agrees(french: str) -> bool:
+    """Whether a leniently right answer's last word has a gender and number that its subject can."""
+    subject, *_, word, _ = french.split()
+    return subject == "vous" or not word.endswith(("s", "ee") if subject == "il" else "s")
+
+
 def exposure(train: Iterable[Pair]) -> dict[str, object]:
     """How much training shows of the probes' parts. Counts only, so that they can be published."""
     english = {line.command for line in train}
