@@ -23,7 +23,7 @@
 #
 # ```{admonition} Often misquoted
 # :class: warning
-# The paper's near-perfect accuracy belongs to [the random split of SCAN](exp1_simple). For
+# The paper's 99.8% belongs to [the random split of SCAN](exp1_simple). For
 # translation it reports a BLEU score, and eight probe sentences from one network.
 # ```
 
@@ -38,6 +38,8 @@ model = "small"  # one layer of 100 units, not the paper's; or "translation"
 copies = 1000  # of "I am daxy"
 
 # %% tags=["hide-cell"]
+from statistics import fmean
+
 import pandas as pd
 
 import scanlib
@@ -68,7 +70,7 @@ store = chapter.store()
 # The sentences were written by the contributors to [Tatoeba](https://tatoeba.org) (CC BY 2.0), and
 # exported by [ManyThings.org](https://www.manythings.org/anki/) in September 2017. We prepare them as
 # the tutorial that the paper followed did: lower case, no accents, and no punctuation but `. ! ?`. We
-# keep the pairs of fewer than ten words whose English opens like "I am" or "they're". That leaves
+# keep the pairs of at most nine words and marks a side whose English opens like "I am". That leaves
 # 11,182 pairs, where the paper had 11,180. Each seed draws 10,000 for training, and tests on the rest.
 #
 # The network, the trainer and the protocol are those of the SCAN chapters. Vocabularies come from the
@@ -77,8 +79,9 @@ store = chapter.store()
 # ## What counts as right
 #
 # The *strict* score accepts only the paper's French. But the corpus says *vous* as often as *tu*, and
-# English hides gender and number. So the *lenient* score accepts any opening below with any form of
-# the word. These lists were fixed before any run.
+# English often hides gender and number. So the *lenient* score accepts any opening below with any form
+# of the word, even where the two do not agree. It accepts no synonyms. These lists were fixed before
+# any run.
 
 # %% tags=["hide-input"]
 chapter.table(
@@ -91,49 +94,71 @@ chapter.table(
 # %% [markdown]
 # ## At the paper's size
 #
-# One network trains on the corpus alone. Three more also get 1,000 copies of the new pair. BLEU is
-# given for all test pairs, and again for those whose English is not in training: the corpus often has
-# several translations of one sentence, and a random split parts them.
+# One network trains on the corpus alone. Three more also get 1,000 copies of the new pair. BLEU, from 0
+# to 100, says how far their words overlap with a reference. It is given for all test pairs, and again for
+# those whose English is not in training: the corpus often has several translations of one sentence, and
+# a random split parts them.
 
 # %% tags=["hide-input"]
 full = store.results([experiments.BASELINE, *experiments.WITH_DAXY])
 with_daxy = store.results(experiments.WITH_DAXY)
 chapter.table(analysis.scores(full).drop(columns=["corpus", "model", "status"]).round(1))
-if len(full) < 4:
-    chapter.say(f"**{4 - len(full)} of these four runs have not been trained yet.**")
-bleu = analysis.scores(full).BLEU.mean()
+baseline, same_seed = (x.record.metrics for x in full[:2])
+bleu = baseline["bleu"]
 chapter.say(
-    f"The network translates about as well as the paper's: our BLEU is {bleu:.1f}, and theirs was "
-    f"{experiments.PAPER_BLEU}, by a variant that they do not state. Ours is sacreBLEU "
-    f"{{cite:p}}`post2018`, as `{full[0].record.metrics['bleu_signature']}`.",
+    f"Our BLEU of {bleu:.1f} is near the paper's {experiments.PAPER_BLEU}, whose variant is not stated. Ours "
+    f"is sacreBLEU {{cite:p}}`post2018`, as `{baseline['bleu_signature']}`.",
     holds=abs(bleu - experiments.PAPER_BLEU) < 5,
+)
+chapter.say(
+    f"Only {baseline['unseen_total'] / baseline['test_total']:.0%} of the test pairs have new English, and "
+    f"on those it is {baseline['unseen_bleu']:.1f}. With the new pair, the same seed gets "
+    f"{same_seed['bleu']:.1f} on all pairs.",
+    holds=baseline["unseen_bleu"] < bleu,
 )
 
 # %% [markdown]
-# These are its answers to the probes, with ✓ where strictly right, and (✓) where only leniently.
+# These are the three networks' answers to the probes, with ✓ where strictly right, and (✓) where only
+# leniently. A probe that was in training is marked (seen).
 
 # %% tags=["hide-input"]
 for word in probes.WORDS:
     chapter.table(analysis.translations(with_daxy, word))
 
-right = analysis.scores(with_daxy).mean(numeric_only=True)
+large = analysis.scores(with_daxy)
+right = large.mean(numeric_only=True)
 chapter.say(
-    f'Leniently, it gets {right["daxy, lenient"]:.2g} of the eight frames right with "daxy", and '
-    f'{right["tired, lenient"]:.2g} with "tired". So the new word does worse, as in the paper.',
+    f'On average they get {right["daxy, lenient"]:.1f} of the eight frames leniently right with "daxy", and '
+    f'{right["tired, lenient"]:.1f} with "tired". So the new word does worse, as in the paper.',
     holds=right["daxy, lenient"] < 4 < right["tired, lenient"],
 )
 chapter.say(
-    f"But the contrast is less sharp than the paper's {experiments.PAPER_DAXY[1000]} against "
-    f'{experiments.PAPER_TIRED}. Strictly, "tired" gets only {right["tired, strict"]:.2g}.',
+    'The one frame that the paper\'s network got, "he is daxy", is also the only one that all three of ours get.',
+    holds=analysis.frames_always_right(with_daxy, "daxy") == ["he is"],
+)
+agreeing = fmean(analysis.probes_that_agree(x, "tired") for x in with_daxy)
+chapter.say(
+    f'But strictly, "tired" gets only {right["tired, strict"]:.1f}, against the paper\'s {experiments.PAPER_TIRED}. '
+    "Accepting either pronoun, and any gender and number that agree with it, gives "
+    f"{agreeing:.1f}. We added that check after the runs.",
     holds=right["tired, strict"] < experiments.PAPER_TIRED - 2,
 )
 
 # %% [markdown]
-# How familiar are the frames? The table counts the one-word predicates that each has in a run's
+# How familiar are the frames? The table counts the one-word predicates that each has in the three runs'
 # training lines, as the probe writes it and contracted, as in "you're".
 
 # %% tags=["hide-input"]
 chapter.table(analysis.predicates(with_daxy))
+
+written, contracted = (
+    fmean(n for x in with_daxy for n in x.record.metrics["exposure"][form].values())
+    for form in ("predicates", "contracted")
+)
+chapter.say(
+    f"The means are {written:.0f} and {contracted:.0f}. The paper gives {experiments.PAPER_PREDICATES}, and may "
+    "have counted otherwise."
+)
 
 # %% [markdown]
 # ## Beyond the paper: more seeds, with a smaller model
@@ -141,7 +166,7 @@ chapter.table(analysis.predicates(with_daxy))
 # One of eight, from one run, says little. So we vary the number of copies at three seeds each, with a
 # **smaller model** than the paper's: one layer of 100 units, where it had two of 400.
 
-# %% tags=["hide-input"] mystnb={"image": {"alt": "Probes translated correctly, for daxy and for tired, against the number of copies of the new pair."}, "figure": {"caption": "Probes right by the lenient score, with the smaller model. Dots are runs; bars are their mean ± SEM. The paper's values are from single runs of its larger model."}}
+# %% tags=["hide-input"] mystnb={"image": {"alt": "Probes translated correctly, for daxy and for tired, against the number of copies of the new pair."}, "figure": {"caption": "Probes right by the lenient score, with the smaller model. Dots are three runs; bars are their mean ± SEM. The paper's values are from single runs of its larger model."}}
 smaller = store.results(run for runs in experiments.SMALLER.values() for run in runs)
 runs = analysis.scores(smaller)
 
@@ -175,16 +200,21 @@ chapter.say(
     f"on the seed: the runs get from {ten.min()} to {ten.max()}.",
     holds=daxy[1] < 1 and ten.max() - ten.min() > 3,
 )
+most = runs[runs.copies == 1000]["daxy, lenient"]
 chapter.say(
-    f"With more it **differs** from the paper, and from our larger network. It gets {daxy[100]:.2g} from 100 "
-    f"copies and {daxy[1000]:.2g} from 1,000, at much the same BLEU. No other sentence in its training has "
-    '"daxy". So a network can carry a word from one frame to others, and here the smaller one does it better.',
-    holds=daxy[1000] > max(4, right["daxy, lenient"] + 2)
-    and abs(runs.BLEU.mean() - bleu) < 3
+    f"With more it **differs** from the paper. It gets {daxy[100]:.1f} from 100 copies. From 1,000 its runs get "
+    f"{most.min()} to {most.max()}, where our larger networks get {large['daxy, lenient'].min()} to "
+    f'{large["daxy, lenient"].max()} at much the same BLEU. No other sentence in its training has "daxy":',
+    holds=most.min() > max(4, large["daxy, lenient"].max())
+    and abs(runs.BLEU.mean() - right.BLEU) < 3
     and all(x.record.metrics["exposure"]["sentences"]["daxy"] <= 1 for x in smaller),
 )
+chapter.table(analysis.translations(store.results(experiments.SMALLER[1000]), "daxy"))
 
 # %% [markdown]
+# So a network can carry a word from one frame to others, and here the smaller one does it better. The
+# two differ in both width and depth, and we did not test which matters.
+#
 # ## What it means
 #
 # A good BLEU score and systematic use of a word are different things. BLEU averages over sentences like
@@ -208,7 +238,7 @@ chapter.show_claims()
 # papermill notebooks/exp6_translation.ipynb results/local/exp6_translation.ipynb --log-output
 # ```
 #
-# This needs no network. It trains the smaller model on a **generated corpus that is not the paper's**:
+# This downloads nothing. It trains the smaller model on a **generated corpus that is not the paper's**:
 # our own grammar puts nine subjects and eight modifiers before some forty adjectives. Add
 # `-p corpus tatoeba` for the real corpus, and `-p model translation` for the paper's network.
 # `-p corpus FILE` reads [your own export](../book/manual/own_data.md#translation-corpora).
@@ -238,10 +268,10 @@ if fresh:
 #    [one composed command](exp4_composed_jump) than like none.
 #    ```
 #
-# 2. Why might BLEU be *lower* on test pairs whose English is in training?
+# 2. Could it ever *hurt* BLEU that a test pair's English is in training?
 #
 #    ```{dropdown} Solution
-#    Such a sentence is in the corpus twice because it has two translations, say with *tu* and with
-#    *vous*. The network has learned one, and is scored against the other. The overlap can help or
-#    hurt, which is why both scores are given.
+#    Yes. Such a sentence is in the corpus twice because it has two translations. The network has
+#    learned one, and is scored against the other. Here the two are usually close, say with *tu* and with
+#    *vous*, and the overlap helps.
 #    ```

@@ -25,6 +25,12 @@ def probes_that_agree(result: Result[Translation], word: str) -> int:
     return sum(x in accepted(frame, word, True) and agrees(x) for frame, x in answers)
 
 
+def frames_always_right(results: Results, word: str) -> list[str]:
+    """Those that every run gets leniently right."""
+    answers = {frame: {translation(x, frame, word) for x in results} for frame in FRAMES}
+    return [frame for frame, each in answers.items() if each <= {*accepted(frame, word, True)}]
+
+
 def scores(results: Results) -> pd.DataFrame:
     """One row for each run: its BLEU, and how many of the eight probes it gets right."""
     return pd.DataFrame(

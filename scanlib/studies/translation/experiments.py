@@ -19,6 +19,7 @@ SMALL = Architecture(layers=1, hidden=100, attention=True, dropout=0.05)  # not 
 PAPER_BLEU = 28.6
 PAPER_DAXY = {1: 0, 10: 0, 100: 1, 1000: 1}  # probes right, by copies of the new pair
 PAPER_TIRED = 8
+PAPER_PREDICATES = 22  # of a frame in training, on average
 
 BASELINE = Translation()
 WITH_DAXY = [Translation(copies=1000, seed=seed) for seed in SEEDS]
@@ -58,18 +59,20 @@ def _claims() -> Iterator[Number | Conclusion]:
         for lenient, name in (False, "strict"), (True, "lenient"):
             right = partial(probes_right, word=word, lenient=lenient)
             yield single(f'Median run: "{word}" probes right of 8, {name}', paper, WITH_DAXY, right)
-    for n in (1, 10, 100):
-        claim = f'A smaller model, median run: "daxy" probes right of 8 after {n}×, lenient'
+    for n in PAPER_DAXY:
+        claim = f'A smaller model, median run: "daxy" probes right of 8 after {n:,}×, lenient'
         right = partial(probes_right, word="daxy", lenient=True)
         yield single(claim, PAPER_DAXY[n], SMALLER[n], right)
     for claim, what, paper in (
-        ("Predicates in training for a frame, on average", "predicates", 22),
+        ("One-word predicates of an uncontracted frame", "predicates", PAPER_PREDICATES),
         ('Training sentences with "tired"', "sentences", 80),
         ('"tired" probes that occur in training', "seen", 1),
     ):
         yield single(claim, paper, WITH_DAXY, partial(exposure, what=what))
     claim = '"daxy" is translated in under half of the frames, and "tired" in over half (lenient)'
-    yield Conclusion(CHAPTER, claim, SOURCE, [WITH_DAXY], only_the_old_word)
+    yield Conclusion(
+        CHAPTER, claim, SOURCE, [WITH_DAXY], only_the_old_word, wording="{} and {} of 8"
+    )
 
 
 CLAIMS = list(_claims())
