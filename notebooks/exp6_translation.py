@@ -70,8 +70,9 @@ store = chapter.store()
 # The sentences were written by the contributors to [Tatoeba](https://tatoeba.org) (CC BY 2.0), and
 # exported by [ManyThings.org](https://www.manythings.org/anki/) in September 2017. We prepare them as
 # the tutorial that the paper followed did: lower case, no accents, and no punctuation but `. ! ?`. We
-# keep the pairs of at most nine words and marks a side whose English opens like "I am". That leaves
-# 11,182 pairs, where the paper had 11,180. Each seed draws 10,000 for training, and tests on the rest.
+# keep a pair if its English opens like "I am" or "they're", and each side has at most nine words and
+# marks. That leaves 11,182 pairs, where the paper had 11,180. Each seed draws 10,000 for training, and
+# tests on the rest.
 #
 # The network, the trainer and the protocol are those of the SCAN chapters. Vocabularies come from the
 # training lines, and any other word is read as one unknown word.

@@ -8,7 +8,7 @@ import jupytext
 import pytest
 from refresh_pages import PAGES, blocks, refreshed
 
-from scanlib import chapter, cli, comparison, files, runner
+from scanlib import catalog, chapter, cli, comparison, files, runner
 from scanlib.store import Store
 
 FENCE = re.compile(r"^( *)```(python|bash)\n(.*?)^\1```", re.DOTALL | re.MULTILINE)
@@ -26,6 +26,11 @@ def examples(path):
 def test_generated_tables_are_current():
     texts = blocks(Store.published())
     assert [page.name for page in PAGES if refreshed(page, texts) != page.read_text("utf-8")] == []
+
+
+def test_every_run_of_every_chapter_is_published():
+    store = Store.published()
+    assert [str(run) for run in catalog.runs_of() if store.find(run) is None] == []
 
 
 def test_published_results_stay_small_and_name_their_commit():

@@ -48,10 +48,9 @@ def draw_overview(store: Store) -> None:
         for name, each in OVERVIEW.items()
     ]
     reported = {name: paper.REPORTED[each] for name, each in OVERVIEW.items()}
-    if daxy := store.results(translation.WITH_DAXY):
-        name, probes = 'New "daxy"\nin French', scores(daxy)
-        tables.append(probes.assign(test_set=name, test=100 * probes["daxy, lenient"] / 8))
-        reported[name] = 100 * translation.PAPER_DAXY[1000] / 8, None
+    name, probes = 'New "daxy"\nin French', scores(store.results(translation.WITH_DAXY))
+    tables.append(probes.assign(test_set=name, test=100 * probes["daxy, lenient"] / 8))
+    reported[name] = 100 * translation.PAPER_DAXY[1000] / 8, None
     panel = plots.Panel(pd.concat(tables), "test_set", "What is held out", paper=reported)
     plots.against_paper(panel).savefig(FOLDER / "overview.png")
 

@@ -40,7 +40,6 @@ def blocks(store: Store) -> dict[str, str]:
         "later": _sections(later),
         "differences": scorecard.markdown(apart.drop(columns="Source")) if len(apart) else "None.",
         "readings": _readings(store),
-        "progress": _progress(store),
         "hardware": _hardware(store),
         "times": _times(store),
         **{f"time_{name}": duration(seconds["one"]) for name, seconds in TIMES.items()},
@@ -78,26 +77,13 @@ def _readings(store: Store) -> str:
     )
 
 
-def _progress(store: Store) -> str:
-    runs = catalog.runs_of(catalog.OF_THE_PAPER)
-    done = len(store.results(runs))
-    if done == len(runs):
-        return f"All {done} runs of the paper's experiments are published."
-    lacking = [x for x, each in catalog.OF_THE_PAPER.items() if not all(map(store.find, each))]
-    return (
-        f"**{done} of the {len(runs)} runs of the paper's experiments are published.** The rest, "
-        f"in {', '.join(f'`{name}`' for name in lacking)}, have not been trained yet."
-    )
-
-
 def _times(store: Store) -> str:
     rows = []
     for script in SCRIPTS:
         code = next(x.source for x in jupytext.read(script).cells if x.cell_type == "code")
         own = [name for name in re.findall(r"^(\w+) =", code, re.MULTILINE) if name not in COMMON]
         runs = catalog.EXPERIMENTS.get(script.stem, [])
-        seconds = [record.metrics["cpu_seconds"] for _, record in store.results(runs)]
-        cost = duration(sum(seconds)) if len(seconds) == len(runs) else "not measured"
+        cost = duration(sum(record.metrics["cpu_seconds"] for _, record in store.results(runs)))
         rows.append(
             {"Notebook": f"`{script.stem}`", "Its own parameters": ", ".join(f"`{x}`" for x in own)}
             | {"`none`": "", "`one`": "", "`all`": f"{len(runs)} runs, {cost}"}

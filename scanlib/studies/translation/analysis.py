@@ -51,13 +51,10 @@ def translations(results: Results, word: str) -> pd.DataFrame:
 
     def marked(result: Result[Translation], frame: str) -> str:
         output = translation(result, frame, word)
-        marks = [
-            mark
-            for lenient, mark in ((False, " ✓"), (True, " (✓)"))
-            if output in accepted(frame, word, lenient)
-        ]
+        strict, lenient = (output in accepted(frame, word, x) for x in (False, True))
+        mark = "✓ " if strict else "(✓) " * lenient
         seen = probe(frame, word) in result.record.metrics["exposure"]["seen"]
-        return output + "".join(marks[:1]) + " (seen)" * seen
+        return mark + output.replace(" .", ".") + " (seen)" * seen
 
     return pd.DataFrame(
         {"English": f"{frame} {word}."} | {f"Seed {x.run.seed}": marked(x, frame) for x in results}
