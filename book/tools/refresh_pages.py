@@ -64,7 +64,7 @@ def _title(notebook: str) -> str:
 
 
 def _readings(store: Store) -> str:
-    runs = search.with_readings(store.results(x for x in search.READING_OF if x.split == "length"))
+    runs = search.with_readings(store, "length")
     table = summary(runs, ["reading"], ["train", "test", "oracle", "search errors"])
     each = runs.groupby("reading").test.agg(lambda x: ", ".join(f"{score:.0f}" for score in x))
     table.insert(3, "test, by seed", table.reading.map(each))

@@ -121,7 +121,7 @@ chapter.table(
 # the test set.
 
 # %% tags=["hide-input"]
-changed = search.with_readings(store.results(search.READING_OF))
+changed = search.with_readings(store, "length", "addprim_turn_left")
 chapter.table(summary(changed, ["split", "reading"], ["train", "test"]))
 
 # %% [markdown]

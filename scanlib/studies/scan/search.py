@@ -13,6 +13,7 @@ from scanlib.claims import Conclusion, Number, count
 from scanlib.runs import Run
 from scanlib.settings import GATES, Architecture, Protocol
 from scanlib.statistics import PAPER_RUNS
+from scanlib.store import Store
 from scanlib.studies.scan import paper
 from scanlib.studies.scan.analysis import Results, accuracies
 from scanlib.studies.scan.experiments import TOP_MODEL, across, condition
@@ -60,9 +61,10 @@ def with_factors(results: Results) -> pd.DataFrame:
     return accuracies(results).join(pd.DataFrame(map(asdict, models))[[*FACTORS]])
 
 
-def with_readings(results: Results) -> pd.DataFrame:
-    """One row for each run, with the open choice that it reads otherwise."""
-    return accuracies(results).assign(reading=[READING_OF[run] for run, _ in results])
+def with_readings(store: Store, *splits: str) -> pd.DataFrame:
+    """One row for each run on these splits, with the open choice that it reads otherwise."""
+    runs = [run for run in READING_OF if run.split in splits]
+    return accuracies(store.results(runs)).assign(reading=[READING_OF[run] for run in runs])
 
 
 def winners(search: pd.DataFrame) -> pd.DataFrame:
