@@ -184,7 +184,9 @@ def test_verify_works_training_counts_and_cosines_out_again_from_weights(scanlib
 
 @pytest.mark.slow
 def test_the_published_runs_verify(scanlib):
-    runs, weights = len(Store.published().records()), len(experiments.WITH_WEIGHTS)
+    store = Store.published()
+    runs, weights = len(store.records()), len(catalog.runs_with_weights(store))
+    assert weights >= len(experiments.WITH_WEIGHTS)
     summary = scanlib("verify").out
     skipped = re.findall("^Could not recount (.*)", summary, re.MULTILINE)
     assert all(line.startswith("tatoeba") for line in skipped)  # the only runs on outside data

@@ -37,11 +37,10 @@ import pandas as pd
 from scanlib import plots
 from scanlib.chapter import Chapter
 from scanlib.claims import count, mean_accuracy, median_run
-from scanlib.errors import check_choice
 from scanlib.statistics import summary
 from scanlib.studies.meta import analysis, experiments
 from scanlib.studies.meta.network import MetaNetwork
-from scanlib.studies.meta.runs import SIZES, Meta
+from scanlib.studies.meta.runs import Meta, settings
 
 chapter = Chapter(
     "exp8_meta_seq2seq",
@@ -51,8 +50,9 @@ chapter = Chapter(
     output_dir=output_dir,
     own=["generator", "size", "episodes", "device"],
 )
-check_choice("size", size, SIZES)
-your_run = chapter.yours(Meta(generator, episodes=episodes, device=device, **SIZES[size]))
+your_run = chapter.yours(
+    Meta(generator, episodes=episodes, device=device, **settings(size, generator))
+)
 store = chapter.store()
 results = {name: store.results(runs) for name, (runs, _) in experiments.CONDITIONS.items()}
 means = {name: mean_accuracy(each) for name, each in results.items()}
@@ -137,7 +137,12 @@ chapter.say(
     f'"Around right" is solved too, at {around_right:.1f}%. Length is not, at {length:.1f}%.',
     holds=around_right > 90 and length < 30,
 )
-(full_size,) = store.results([experiments.PAPER_SIZE])
+full_size, usual_rate = store.results([experiments.PAPER_SIZE, experiments.USUAL_RATE])
+chapter.say(
+    f'Our first run of "around right" got {float(count(usual_rate)):.1f}%. We then doubled the learning rate for '
+    "that generator alone. It was the best of four settings in pilots that withheld a second meaning, and were "
+    "scored on that and not on the test."
+)
 chapter.say(f"One run of augmentation at the paper's size gets {float(count(full_size)):.1f}%.")
 chapter.say(
     f"The version that was reviewed gave {experiments.REVIEWED_MUTUAL_EXCLUSIVITY}% for mutual "

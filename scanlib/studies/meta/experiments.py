@@ -7,13 +7,14 @@ from typing import Any
 from scanlib.claims import Conclusion, Number, count, mean_accuracy
 from scanlib.runs import Run
 from scanlib.studies.meta.augmentation import recipe
-from scanlib.studies.meta.runs import SIZES, Meta
+from scanlib.studies.meta.runs import SIZES, Meta, settings
 
 META, CRITICS = "exp8_meta_seq2seq", "exp9_augmentation"
 
 
 def compact(generator: str, seeds: int = 3, **ablations: Any) -> list[Meta]:
-    return [Meta(generator, seed=n, **SIZES["compact"] | ablations) for n in range(seeds)]
+    options = settings("compact", generator) | ablations
+    return [Meta(generator, seed=n, **options) for n in range(seeds)]
 
 
 def plain(split: str, method: str | None = None) -> list[Run]:
@@ -39,6 +40,7 @@ CONDITIONS: dict[str, tuple[list[Meta], float]] = {
 }
 REVIEWED_MUTUAL_EXCLUSIVITY = 96
 PAPER_SIZE = Meta("augmentation")
+USUAL_RATE = Meta("around right", **SIZES["compact"])  # the run that prompted the pilots
 WITH_WEIGHTS = [compact("augmentation", 5)]
 
 # Each method's runs on each split.
@@ -76,7 +78,7 @@ GECA_RETUNED = {JUMP: 99.94, AROUND: 98.5}  # in the analysis notebook for arXiv
 LEAKS = [compact(name) for name in ("mutual exclusivity", "permutation", "24 verbs")]
 
 EXPERIMENTS: dict[str, list[Any]] = {
-    META: [PAPER_SIZE, *(run for runs, _ in CONDITIONS.values() for run in runs)],
+    META: [PAPER_SIZE, USUAL_RATE, *(run for runs, _ in CONDITIONS.values() for run in runs)],
     CRITICS: [
         *dict.fromkeys(
             run

@@ -21,6 +21,13 @@ SIZES: dict[str, dict[str, Any]] = {
 }
 
 
+def settings(size: str, generator: str) -> dict[str, Any]:
+    """A size's settings. Pilots on held-out episodes favoured a higher rate for "around right"."""
+    check_choice("size", size, SIZES)
+    faster = (size, generator) == ("compact", "around right")
+    return SIZES[size] | ({"learning_rate": 0.006} if faster else {})
+
+
 @dataclass(frozen=True)
 class Meta:
     """One network, meta-trained on a generator's episodes. The defaults are the paper's."""
@@ -54,7 +61,7 @@ class Meta:
 
     @property
     def size(self) -> str:
-        named = (name for name, size in SIZES.items() if size.items() <= vars(self).items())
+        named = (x for x in SIZES if settings(x, self.generator).items() <= vars(self).items())
         return next(named, f"{self.layers}x{self.width}")
 
     @property
