@@ -186,7 +186,19 @@ def test_the_leak_counts_test_pairs_that_an_episode_had():
     half_right = [Prediction(line.actions, ended=n % 2 == 0) for n, line in enumerate(test)]
     counts = {"unseen_correct": len({*test[::2]} - seen), "unseen_total": len({*test} - seen)}
     assert 7000 < counts["unseen_total"] < 7600
-    assert run.count_leak(half_right) == counts
+    assert run.count_leak(half_right * 2) == counts  # the second test follows the paper's
+
+
+def test_a_mix_up_is_an_answer_with_one_action_for_another(tmp_path, monkeypatch):
+    run = Meta("permutation", episodes=1, sample=30, **TINY)
+    record = Store(tmp_path).execute(run)
+    first, second = ([x.actions for x in part[0].queries] for part in run.tests().values())
+    faulty = [x.replace("I_JUMP", "I_RUN") for x in second]
+    faulty[:2] = f"{faulty[0]} I_RUN", " ".join(["I_DAX1"] * len(second[1].split()))
+    assert len(set(second[1].split())) > 1  # so that this answer has two faults
+    monkeypatch.setattr(analysis, "read_predictions", lambda _: [*map(Prediction, first + faulty)])
+    assert analysis.mix_ups(Result(run, record), "test") == {}
+    assert analysis.mix_ups(Result(run, record), "usual support") == {("I_JUMP", "I_RUN"): 28}
 
 
 def test_geca_worked_out_on_paper():

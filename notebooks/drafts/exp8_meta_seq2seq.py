@@ -152,10 +152,25 @@ chapter.say(
 )
 
 # %% [markdown]
-# The table has two checks of ours. The paper's test supports are unlike those of training, so each
-# SCAN test is repeated with a usual one. And a third of the mutual exclusivity queries lack the omitted
-# word, so we score many more that all have it.
-#
+# The table has two checks of ours. A third of the mutual exclusivity queries lack the omitted word, so we
+# score many more that all have it. And the paper's test supports are unlike those of training, so each SCAN
+# test is repeated with a *usual* one, drawn as in training but with the true meanings.
+
+# %% tags=["hide-input"]
+worst = min(results["Add-jump by augmentation"], key=lambda x: float(count(x, "usual_support")))
+right, total = usual = count(worst, "usual_support")
+for (wanted, emitted), errors in analysis.mix_ups(worst, "usual support").most_common(1):
+    first, second = (action.removeprefix("I_").lower() for action in (wanted, emitted))
+    shown = [x.command for x in worst.run.tests()["usual support"][0].support if first in x.command]
+    together = sum(second in command for command in shown)
+    chapter.say(
+        f"A usual support can mislead. With one, the worst augmentation run gets {float(usual):.1f}%. In "
+        f"{errors:,} of its {total - right:,} errors the only fault is `{emitted}` for `{wanted}`. Its "
+        f'support has "{first}" in {len(shown)} commands, and {together} of them have "{second}" too.',
+        holds=errors > (total - right) / 2 and together > len(shown) / 2,
+    )
+
+# %% [markdown]
 # ## Looking a word up
 #
 # This is the median compact network of the augmentation runs, with a support that we made up.
@@ -180,6 +195,12 @@ own = [reading.loc[" → ".join(pair), pair[0]] for pair in support if pair[0] i
 chapter.say(
     f"Each lexical word gives at least {min(own):.0f}% of its attention to its own pair.",
     holds=min(own) > 50,
+)
+chapter.say(
+    'The support says nothing of "twice", "after" or "left", so what they do must be in the weights. '
+    'They do read the memory, since a word\'s code takes in its neighbours: "twice" and "left" mostly '
+    "fetch the verb before them.",
+    holds=[reading[x].argmax() for x in ("twice", "left", "dax1", "jump")] == [1, 0, 1, 0],
 )
 
 # %% [markdown]

@@ -1,6 +1,7 @@
 """From finished runs of meta seq2seq and its rivals to tables."""
 
 import math
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -44,6 +45,18 @@ def curves(results: Sequence[Result[Meta]]) -> pd.DataFrame:
         for part in ("query", "support")[: 1 + x.run.memory]
         for point in x.record.curve
     )
+
+
+def mix_ups(result: Result[Meta], test: str) -> Counter[tuple[str, str]]:
+    """For each (wanted, emitted) action, the wrong answers whose only fault is that mix-up."""
+    predictions = read_predictions(result.record.file(PREDICTIONS))
+    found: Counter[tuple[str, str]] = Counter()
+    for line, prediction in result.run.answered(predictions)[test]:
+        wanted, emitted = line.actions.split(), prediction.actions.split()
+        faults = {(x, y) for x, y in zip(wanted, emitted, strict=False) if x != y}
+        if len(wanted) == len(emitted) and len(faults) == 1:
+            found.update(faults)
+    return found
 
 
 def never_trained_on(result: Result[Run] | Result[Meta]) -> Count:

@@ -10,9 +10,10 @@ from typing import Any, ClassVar
 from scanlib import splits
 from scanlib.errors import check_choice, keep, real_number, whole_number
 from scanlib.kinds import Report, estimate_by_starting
+from scanlib.pairs import Pair
 from scanlib.records import PREDICTIONS, Outcome, Record, describe
 from scanlib.runs import SAMPLE
-from scanlib.scoring import Prediction, count_correct, read_predictions
+from scanlib.scoring import Prediction, read_predictions
 from scanlib.studies.meta.episodes import GENERATORS, Episode, Generator, Plain, generator_of
 
 SIZES: dict[str, dict[str, Any]] = {
@@ -96,24 +97,31 @@ class Meta:
             for name, part in tests.items()
         }
 
+    def answered(
+        self, predictions: Sequence[Prediction]
+    ) -> dict[str, list[tuple[Pair, Prediction]]]:
+        """Each test's queries, with the prediction for each."""
+        answers, remaining = {}, iter(predictions)
+        for name, part in self.tests().items():
+            lines = [line for episode in part for line in episode.queries]
+            answers[name] = [*zip(lines, islice(remaining, len(lines)), strict=True)]
+        return answers
+
     def count(self, predictions: Sequence[Prediction]) -> dict[str, Any]:
         counts: dict[str, Any] = {}
-        remaining = iter(predictions)
-        for name, part in self.tests().items():
-            targets = [line.actions for episode in part for line in episode.queries]
-            correct, total = count_correct(islice(remaining, len(targets)), targets), len(targets)
+        for name, answers in self.answered(predictions).items():
+            correct, total = sum(x.matches(line.actions) for line, x in answers), len(answers)
             found = {"correct": correct, "total": total, "accuracy": correct / total}
             counts |= {f"{name.replace(' ', '_')}_{key}": x for key, x in found.items()}
         return counts
 
     def count_leak(self, predictions: Sequence[Prediction]) -> dict[str, int]:
         """The test pairs that meta-training never showed verbatim, and how many are right."""
-        test = [line for episode in self.tests()["test"] for line in episode.queries]
-        unseen = set(test)
+        answers = self.answered(predictions)["test"]
+        unseen = {line for line, _ in answers}
         for n in range(self.episodes):
             unseen.difference_update(*self.episode(n))
-        pairs = zip(predictions, test, strict=False)  # the paper's test comes first
-        right = [x.matches(line.actions) for x, line in pairs if line in unseen]
+        right = [x.matches(line.actions) for line, x in answers if line in unseen]
         return {"unseen_correct": sum(right), "unseen_total": len(right)}
 
     def specification(self, defaults: bool = True) -> dict[str, Any]:
