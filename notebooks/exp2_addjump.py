@@ -176,7 +176,7 @@ maps = {
     for command, good in zip(commands, is_right, strict=True)
 }
 weights = pd.concat({title: table.stack() for title, table in maps.items()}).rename("weight")
-chapter.show("attention", plots.attention_maps(maps), weights.reset_index())
+chapter.show("attention", pictures.attention_maps(maps), weights.reset_index())
 
 # %% tags=["hide-input"]
 first, second = (pictures.short(network.predict(command)) for command in commands)

@@ -156,7 +156,7 @@ def draw(name, networks):
         jump, run = (pictures.likeness(network, frames, verb) for verb in ("jump", "run"))
         panels[f"{title}\ncosine {jump:.2f}"] = points.assign(training=title)
         rows.append((title, f"{jump:.2f}", f"{run:.2f}", f"{variance:.0%}"))
-    chapter.show(name, plots.projections(panels), pd.concat(panels.values()))
+    chapter.show(name, pictures.projections(panels), pd.concat(panels.values()))
     columns = ["Training", '"jump" with other verbs', '"run" with walk, look', "Variance shown"]
     return pd.DataFrame(rows, columns=columns)
 

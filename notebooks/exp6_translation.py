@@ -135,7 +135,8 @@ chapter.say(
 )
 chapter.say(
     'The one frame that the paper\'s network got, "he is daxy", is also the only one that all three of ours get.',
-    holds=analysis.frames_always_right(with_daxy, "daxy") == ["he is"],
+    holds=set.intersection(*(analysis.frames_right(x, "daxy", True) for x in with_daxy))
+    == {"he is"},
 )
 agreeing = fmean(analysis.probes_that_agree(x, "tired") for x in with_daxy)
 chapter.say(

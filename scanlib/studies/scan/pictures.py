@@ -1,15 +1,19 @@
-"""Tables for the pictures that need a network's weights: attention maps and projections."""
+"""The pictures that need a network's weights: attention maps and projections."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from statistics import fmean
+from typing import Any
 
 import pandas as pd
+import seaborn as sns
+from matplotlib.figure import Figure
 from sklearn.decomposition import PCA
 from torch import Tensor
 
 from scanlib.errors import ScanlibError
 from scanlib.grammar import PAPER_SPELLING, VERBS, parse
 from scanlib.network import Network
+from scanlib.plots import FRESH, GREY, OTHER, OURS, PAPER, axes_in_a_row, legend
 from scanlib.representations import unit_vectors
 
 
@@ -21,6 +25,19 @@ def short(actions: str) -> str:
 def attention_map(network: Network, command: str) -> pd.DataFrame:
     emitted = [*short(network.predict(command)).split(), "EOS"]
     return pd.DataFrame(network.attention(command).numpy(), emitted, [*command.split(), "EOS"])
+
+
+def attention_maps(maps: Mapping[str, pd.DataFrame]) -> Figure:
+    """Heat maps with a row for each action emitted, and a column for each word."""
+    height = 2 + 0.2 * min(32, max(len(weights) for weights in maps.values()))
+    with axes_in_a_row(len(maps), height=height, share=False) as (figure, axes):
+        for (title, weights), ax in zip(maps.items(), axes, strict=True):
+            bar = {"cbar": ax is axes[-1], "cbar_kws": {"label": "Attention"}}
+            sns.heatmap(weights, vmin=0, vmax=1, cmap="Blues", yticklabels=True, ax=ax, **bar)
+            ax.set(title=title, xlabel="Word of the command", ylabel="Action emitted")
+            ax.tick_params(axis="y", rotation=0)
+            ax.tick_params(axis="x", rotation=45)
+    return figure
 
 
 def as_commands(name: str, value: object) -> list[str]:
@@ -49,6 +66,31 @@ def project(network: Network, frames: Sequence[str]) -> tuple[pd.DataFrame, floa
     pca = PCA(2, svd_solver="full")
     points[["x", "y"]] = pca.fit_transform(unit_vectors(network.represent(commands)).numpy())
     return points, float(pca.explained_variance_ratio_.sum())
+
+
+def projections(panels: Mapping[str, pd.DataFrame]) -> Figure:
+    """Commands in two dimensions (columns x, y, verb, frame). A line joins each frame's verbs."""
+    styles = {"walk": (OURS, "o"), "look": (FRESH, "s"), "run": (OTHER, "^"), "jump": (PAPER, "D")}
+    with axes_in_a_row(len(panels), height=3.7, share=False) as (figure, axes):
+        for (title, points), ax in zip(panels.items(), axes, strict=True):
+            for frame, same in points.groupby("frame", sort=False):
+                known = same[same["verb"] != "jump"]
+                x, y = (known if len(known) else same)[["x", "y"]].mean()
+                for point in same.itertuples():
+                    ax.plot([x, point.x], [y, point.y], color=GREY, linewidth=0.5, alpha=0.6)
+                label: dict[str, Any] = {"textcoords": "offset points", "ha": "center"}
+                text, top = "_ alone" if frame == "_" else frame, known["y"].max()
+                if len(panels) < 3:  # narrower panels have no room for labels
+                    ax.annotate(text, (x, top), (0, 7), fontsize=8, color="black", **label)
+            for verb, same in points.groupby("verb", sort=False):
+                colour, marker = styles.get(verb, (GREY, "x"))
+                ax.plot(same["x"], same["y"], marker, color=colour, ms=5, alpha=0.8, label=verb)
+            ax.set(title=title, xlabel="First component", ylabel="Second component")
+            ax.margins(0.2)
+            ax.locator_params(nbins=4)
+            ax.grid(False)
+        legend(figure, axes)
+    return figure
 
 
 def likeness(network: Network, frames: Sequence[str], verb: str) -> float:

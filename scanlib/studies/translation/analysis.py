@@ -15,20 +15,17 @@ def translation(result: Result[Translation], frame: str, word: str) -> str:
     return str(result.record.metrics["probes"][probe(frame, word)])
 
 
+def frames_right(result: Result[Translation], word: str, lenient: bool) -> set[str]:
+    return {x for x in FRAMES if translation(result, x, word) in accepted(x, word, lenient)}
+
+
 def probes_right(result: Result[Translation], word: str, lenient: bool) -> int:
-    return sum(translation(result, x, word) in accepted(x, word, lenient) for x in FRAMES)
+    return len(frames_right(result, word, lenient))
 
 
 def probes_that_agree(result: Result[Translation], word: str) -> int:
     """The lenient score, less the answers that are bad French."""
-    answers = ((frame, translation(result, frame, word)) for frame in FRAMES)
-    return sum(x in accepted(frame, word, True) and agrees(x) for frame, x in answers)
-
-
-def frames_always_right(results: Results, word: str) -> list[str]:
-    """Those that every run gets leniently right."""
-    answers = {frame: {translation(x, frame, word) for x in results} for frame in FRAMES}
-    return [frame for frame, each in answers.items() if each <= {*accepted(frame, word, True)}]
+    return sum(agrees(translation(result, x, word)) for x in frames_right(result, word, True))
 
 
 def scores(results: Results) -> pd.DataFrame:
