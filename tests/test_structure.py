@@ -3,6 +3,7 @@
 import csv
 import math
 import os
+import re
 from pathlib import Path
 
 import numpy as np
@@ -133,6 +134,13 @@ def test_reading_the_prompt_once_gives_the_library_s_greedy_answers(language_mod
     options = {"do_sample": False, "max_new_tokens": 8, "return_full_text": False}
     texts = [generate(prompt + opening(x), **options)[0] for x in small.scenes + small.new_scenes]
     assert familiar + new == [x["generated_text"].split('"')[0] for x in texts]
+
+
+@pytest.mark.slow
+def test_the_model_s_revision_is_recorded(language_model):
+    from scanlib.studies.structure.language_model import versions
+
+    assert re.fullmatch("[0-9a-f]{40}", versions(language_model)["revision"])
 
 
 def test_a_trend_is_over_languages_and_not_over_learners():

@@ -69,7 +69,7 @@ MEASURES = ["memorization", "generalization", "agreement", "like people, new"]
 # | memorization | how near a learner's labels for the familiar scenes are to the true ones, from 0 to 1 |
 # | generalization | the correlation above, between its own labels for familiar scenes and for new ones |
 # | agreement | how near its labels for new scenes are to those of others of its kind |
-# | like people, new | how near they are to one person's. For a person, to the next person's |
+# | like people | how near its labels, for new or for familiar scenes, are to one person's. For a person, to the next person's |
 #
 # These are the people's means, worked out from their logs:
 
@@ -82,8 +82,8 @@ chapter.table(people[["structure", "exact match", *MEASURES[:3]]].mean().round(2
 #
 # The network
 # : A *speaker* LSTM spells a label for a scene, and a *listener* LSTM reads one. Each network gets one
-#   person's lesson of looking, guessing and naming, 100 times over. We train five for each language,
-#   where the paper had a hundred.
+#   person's lesson of looking, guessing and naming, 100 times over, with the trials of each block
+#   reshuffled. We train five for each language, where the paper had a hundred.
 #
 # A small stand-in language model
 # : The paper prompted GPT-3.5. We prompt SmolLM2-135M-Instruct, which is far smaller, with the 23 items
@@ -91,7 +91,8 @@ chapter.table(people[["structure", "exact match", *MEASURES[:3]]].mean().round(2
 #
 # The nearest scene
 # : Our control. It has every label by heart, and gives a new scene the label of the nearest familiar
-#   one. It composes nothing, so a learner shows something only in so far as it does better.
+#   one. So its memorization and agreement are 1 by construction. It composes nothing, and a learner's
+#   generalization shows something only in so far as it is higher.
 #
 # ## Our result
 
@@ -104,7 +105,14 @@ chapter.show("structure", pictures.by_structure(scores, MEASURES), scores)
 # generalization is given that way too, as *linear*.
 
 # %% tags=["hide-input"]
-chapter.table(analysis.trends(scores, [*MEASURES[:2], "generalization, linear", *MEASURES[2:]]))
+every = [*MEASURES[:2], "generalization, linear", *MEASURES[2:], "like people, familiar"]
+chapter.table(analysis.trends(scores, every))
+
+for kind, undefined in scores[scores.generalization.isna()].groupby("learner"):
+    chapter.say(
+        f"Left out: {len(undefined)} learners of the kind *{kind}*. Their labels are all equally far "
+        "apart, so they have no generalization score."
+    )
 
 r = {x: analysis.trend(scores[scores.learner == "network"], x)[0] for x in MEASURES[1:]}
 chapter.say(

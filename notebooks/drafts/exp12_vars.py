@@ -28,7 +28,7 @@ jobs = None  # all cores
 output_dir = None  # results/local
 simulation = 1  # or 2
 condition = "full VARS"  # or another of that simulation's
-updates = 10_000  # shorter than the published runs of simulation 1; None for theirs
+updates = None  # as many as in that simulation's published runs
 
 # %% tags=["hide-cell"]
 import numpy as np
@@ -101,7 +101,8 @@ chapter.say(
     f"{recall.UPDATES:,} updates, which is **shorter**: theirs averaged from "
     f"{min(experiments.AUTHORS_UPDATES.values()):,} with symbols only to "
     f"{max(experiments.AUTHORS_UPDATES.values()):,} with full VARS. Each role is held out in three of "
-    "a condition's nine runs."
+    "a condition's nine runs. Our LSTM has logistic gates, where their library's default may have been a "
+    "piecewise linear one."
 )
 
 # %% tags=["hide-input"] mystnb={"image": {"alt": "Test accuracy of each run of the recall task, in six conditions, beside the authors' runs."}, "figure": {"caption": "Recall of the held-out pair. Dots are runs; bars are their mean ± SEM. A guess scores 10%."}}
@@ -119,6 +120,11 @@ chapter.say(
     f"On the new pair the baseline gets {means.test['baseline']:.0f}%. Outputting the symbols raises that "
     f"to {means.test['symbols only']:.0f}%, and full VARS gives {means.test['full VARS']:.0f}%.",
     holds=means.test["symbols only"] > means.test["baseline"] + 10,
+)
+symbols, full = (experiments.REPORTED[name][0] for name in ("symbols only", "full VARS"))
+chapter.say(
+    f"In the authors' runs the bindings added nothing: {symbols}% with the symbols alone, and {full}% with both.",
+    holds=symbols >= full,
 )
 chapter.say(
     f"Of our controls, the slot input alone gives {means.test['slot input only']:.0f}%, fixed slots give "
@@ -139,7 +145,8 @@ chapter.show("curves", plots.learning_curves(along, "condition", "part", "Update
 # %% tags=["hide-input"]
 chapter.say(
     f"This is **smaller than the paper's**: our images have half the width, and a run has "
-    f"{odd_one_out.UPDATES:,} updates where the authors' had 25,000."
+    f"{odd_one_out.UPDATES:,} updates where the authors' had 25,000. The six shapes are our own, and we "
+    "leave out their comparison with a pretrained VGG16."
 )
 
 # %% tags=["hide-input"] mystnb={"image": {"alt": "Test accuracy of each run of the odd-one-out task, in three conditions."}, "figure": {"caption": "Finding a green odd one, at a reduced size. Dots are runs; bars are their mean ± SEM. A guess scores a third."}}
@@ -173,8 +180,8 @@ chapter.show_claims()
 # papermill notebooks/exp12_vars.ipynb results/local/exp12_vars.ipynb --log-output
 # ```
 #
-# This is one **shorter run** of recall with full VARS. Add `-p updates None` for the whole budget, or try
-# `-p condition baseline`. The manual has [every parameter](../book/manual/rerunning).
+# This trains one more network on recall with full VARS, like ours. Try `-p condition baseline`, or
+# `-p simulation 2`. The manual has [every parameter](../book/manual/rerunning).
 
 # %% tags=["fresh", "nbval-ignore-output", "remove-output", "hide-input"]
 if fresh := chapter.fresh(your_run):
@@ -190,8 +197,8 @@ if fresh := chapter.fresh(your_run):
 # 1. With fixed slots, one unit of $S$ is never on in training. Which, and what follows?
 #
 #    ```{dropdown} Solution
-#    The one for the held-out filler in the held-out role's slot. Training can only push it down, so the
-#    test's description cannot come out right. Shuffling the slots is what trains every unit.
+#    The one for the held-out filler in the held-out role's slot. Training can only push it down, and yet
+#    the test's description needs it. Shuffling the slots is what trains every unit of $S$.
 #    ```
 #
 # 2. The right answer is the same filler throughout the test. What could fool that test?

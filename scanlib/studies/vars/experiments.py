@@ -25,6 +25,9 @@ def _claims() -> Iterator[Number | Conclusion]:
         source = ABSTRACT if name == "baseline" else "Our control"
         claim = f'Recall: full VARS beats "{name}" by 10 points'
         yield Conclusion(CHAPTER, claim, source, [RECALL["full VARS"], RECALL[name]], beats)
+    claim = 'Recall: "symbols only" beats "baseline" by 10 points'
+    pair = [RECALL["symbols only"], RECALL["baseline"]]
+    yield Conclusion(CHAPTER, claim, "Runs in the authors' code", pair, beats)
     claim = "Odd one out (reduced, not the paper's size): full VARS beats the baseline by 10 points"
     pair = [ODD_ONE_OUT["full VARS"], ODD_ONE_OUT["baseline"]]
     yield Conclusion(CHAPTER, claim, ABSTRACT, pair, beats)
