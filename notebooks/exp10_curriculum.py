@@ -253,7 +253,7 @@ chapter.show_claims()
 # %% tags=["fresh", "nbval-ignore-output", "remove-output", "hide-input"]
 if fresh := chapter.fresh(your_run):
     yours = learners(fresh).assign(model="your run")
-    print(yours[columns].mean().round(1).to_string())
+    print(yours[[*columns, "diverged"]].mean().round(1).to_string())
     chapter.show("fresh", headline(pd.concat([cells[cells.mapping == mapping], yours])), yours)
 
 # %% [markdown]

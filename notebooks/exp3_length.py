@@ -141,8 +141,8 @@ chapter.show("oracle_by_actions", plots.against_paper(panel), helped)
 
 # %%
 for name, lines in ("train", split.train), ("test", split.test):
-    count = sum(analysis.has_around_thrice(line.command) for line in lines)
-    print(f'{name}: {count:,} of {len(lines):,} commands have a verb with "around … thrice"')
+    found = sum(analysis.has_around_thrice(line.command) for line in lines)
+    print(f'{name}: {found:,} of {len(lines):,} commands have a verb with "around … thrice"')
 
 # %% [markdown]
 # Some lengths occur both with and without the construction, so we can hold the total length fixed. One

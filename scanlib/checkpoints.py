@@ -1,5 +1,6 @@
 """Drive a trainer to its last trial, with a learning curve and checkpoints on the way."""
 
+import math
 import time
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, field
@@ -59,7 +60,7 @@ def train_from_checkpoint(
 
     The trainer has the `train`, `moments` and `restore` of `training.TorchTrainer`.
     """
-    interval = batch * -(-total // (CURVE_POINTS * batch))
+    interval = batch * math.ceil(total / (CURVE_POINTS * batch))
     progress = _resume(checkpoint, model, trainer) if checkpoint.exists() else Progress()
     saved, chunk = progress.seconds, batch
     while progress.trials < total and not progress.diverged:

@@ -16,6 +16,8 @@ NEAR_ZERO = 2.0  # percent. Below it the floor is halved, and raw counts are sho
 TOO_WIDE = 10.0  # points of margin, beyond which agreement says little
 RELATIONS = {"above": operator.gt, "at least": operator.ge, "under": operator.lt}
 
+Finding = tuple[bool, list[float]]  # whether a conclusion holds, and the figures that it rests on
+
 
 class Count(NamedTuple):
     correct: int
@@ -35,12 +37,22 @@ def mean_accuracy(results: Sequence[Result[Any]], part: str = "test") -> float:
     return fmean(float(count(result, part)) for result in results)
 
 
+def on_means(holds: Callable[..., bool]) -> Callable[..., Finding]:
+    """A conclusion's test, from a predicate over each condition's mean test accuracy."""
+
+    def test(*conditions: Sequence[Result[Any]]) -> Finding:
+        means = [mean_accuracy(results) for results in conditions]
+        return holds(*means), means
+
+    return test
+
+
 def beats(
     first: Sequence[Result[Any]],
     second: Sequence[Result[Any]],
     by: float = 10,
     mean: Callable[[Any], float] = mean_accuracy,
-) -> tuple[bool, list[float]]:
+) -> Finding:
     """A conclusion's test: whether the first condition is ahead by so much, and the two means."""
     means = [mean(first), mean(second)]
     return means[0] > means[1] + by, means
@@ -143,7 +155,7 @@ class Conclusion:
     claim: str
     source: str
     conditions: Sequence[Sequence[Runnable]]
-    test: Callable[..., tuple[bool, list[float]]]  # whether it holds, and the figures it rests on
+    test: Callable[..., Finding]  # of each condition's results
     pilot: bool = False
     wording: str = ""  # with a {} for each figure, where the claim does not make them plain
 

@@ -1,5 +1,6 @@
 """Greedy decoding, the length oracle and sequence probabilities, for one batch of commands."""
 
+import math
 from typing import Any, NamedTuple
 
 import torch
@@ -47,7 +48,7 @@ def greedy(
         going = int((previous != EOS).sum())
         if going == 0:
             break
-        if (room := -(-going // GROUP) * GROUP) < len(rows):
+        if (room := math.ceil(going / GROUP) * GROUP) < len(rows):
             kept = (previous == EOS).argsort(stable=True)[:room]
             rows, previous, state = rows[kept], previous[kept], _take(state, kept)
 

@@ -2,7 +2,9 @@
 
 import difflib
 import numbers
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
+
+MOST = 2**63 - 1
 
 
 class ScanlibError(ValueError):
@@ -46,7 +48,7 @@ def check_choice(name: str, value: object, choices: Iterable[object]) -> None:
         raise ScanlibError(f"{name} must be one of {listed}, not {value!r}.{hint}")
 
 
-def whole_number(name: str, value: object, least: int, most: int = 2**63 - 1) -> int:
+def whole_number(name: str, value: object, least: int, most: int = MOST) -> int:
     """The value as an int. 1e5 and NumPy's integers pass; True and 2.5 do not."""
     if isinstance(value, float) and value.is_integer():
         value = int(value)
@@ -69,7 +71,14 @@ def real_number(name: str, value: object, interval: str) -> float:
     raise ScanlibError(f"{name} must be a number in {interval}, not {value!r}.")
 
 
-def keep(settings: object, check: Callable[..., object], **bounds: object) -> None:
-    """Check fields of a frozen dataclass, and store each in one type: 0 and 0.0 name one run."""
-    for name, bound in bounds.items():
-        object.__setattr__(settings, name, check(name, getattr(settings, name), bound))
+# These two check fields of a frozen dataclass, and store each in one type: 0 and 0.0 name one run.
+
+
+def at_least(settings: object, most: int = MOST, **least: int) -> None:
+    for name, bound in least.items():
+        object.__setattr__(settings, name, whole_number(name, getattr(settings, name), bound, most))
+
+
+def within(settings: object, **intervals: str) -> None:
+    for name, interval in intervals.items():
+        object.__setattr__(settings, name, real_number(name, getattr(settings, name), interval))

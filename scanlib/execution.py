@@ -1,5 +1,6 @@
 """A seq2seq run from start to finish: build, train with checkpoints, evaluate, save."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -16,7 +17,7 @@ from scanlib.pairs import Pair
 from scanlib.records import CHECKPOINT, PREDICTIONS, WEIGHTS, Outcome
 from scanlib.representations import similarities
 from scanlib.runs import OwnModel, Run
-from scanlib.scoring import count_correct, count_test, write_predictions
+from scanlib.scoring import count_correct, count_test, tally, write_predictions
 from scanlib.settings import Architecture
 from scanlib.splits import Split, shuffled
 from scanlib.training import check_device, make_trainer, one_thread
@@ -43,7 +44,7 @@ def execute(run: Run, folder: Path, report: Callable[[float], None]) -> Outcome:
         commands, targets = zip(*split.test, strict=True)
         predictions = network.examine(commands, targets)
         metrics = count_training(network, train, validation) | count_test(predictions, targets)
-        table_1 = run.split_name.startswith(("random_p", "addprim_jump", "addprim_complex_jump"))
+        table_1 = re.match(r"random_p\d|addprim_(complex_)?jump", run.split_name)
         if table_1 and isinstance(run.model, Architecture) and not progress.diverged:
             metrics["similarities"] = similarities(network, [line.command for line in train])
         write_predictions(folder / PREDICTIONS, predictions)
@@ -102,17 +103,11 @@ def count_training(
     repeats = Counter(train)
     predictions = network.predict_all([line.command for line in repeats])
     right = [line for line, x in zip(repeats, predictions, strict=True) if x.matches(line.actions)]
-    counts = {
-        "train": (sum(repeats[line] for line in right), len(train)),
-        "distinct": (len(right), len({line.command for line in repeats})),
-    }
+    counts = tally("train", sum(repeats[line] for line in right), len(train))
+    counts |= tally("distinct", len(right), len({line.command for line in repeats}))
     if validation:
-        counts["validation"] = _correct(network, validation), len(validation)
-    metrics: dict[str, Any] = {}
-    for name, (correct, total) in counts.items():
-        metrics |= {f"{name}_correct": correct, f"{name}_total": total}
-        metrics[f"{name}_accuracy"] = correct / total
-    return metrics
+        counts |= tally("validation", _correct(network, validation), len(validation))
+    return counts
 
 
 def _correct(network: Network, lines: Sequence[Pair]) -> int:

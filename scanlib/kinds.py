@@ -39,7 +39,10 @@ def read_outputs(record: Record) -> Any:
 
 
 def estimate_by_starting(run: Any) -> float:
-    """Seconds for the whole run, from the progress that it reports in its first moments."""
+    """Seconds for the whole run, from the progress that it reports in its first moments.
+
+    The run is then abandoned, by an exception from its progress callback.
+    """
     return _estimate(replace(run, seed=0))
 
 

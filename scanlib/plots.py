@@ -1,5 +1,6 @@
 """The book's figures, in one colour-blind-safe style. Each takes tables and returns a figure."""
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -62,6 +63,7 @@ def against_paper(
 
 def _draw_group(ax: Axes, panel: Panel, place: int, group: Any, ylim: tuple[float, float]) -> None:
     runs = panel.runs[panel.runs[panel.x] == group] if len(panel.runs) else panel.runs
+    runs = runs.dropna(subset=panel.y) if len(runs) else runs  # a diverged run has no cosine
     ours = place - 0.12 * bool(panel.paper)
     if len(runs):
         values = runs[panel.y].to_numpy()
@@ -159,8 +161,8 @@ def _panels(
 ) -> Iterator[tuple[Figure, list[tuple[Axes, pd.DataFrame]]]]:
     """A panel of percentages for each value of `by`, up to three to a line, each with its rows."""
     groups = list(table.groupby(by, sort=False))
-    lines = -(-len(groups) // 3)
-    columns = -(-len(groups) // lines)
+    lines = math.ceil(len(groups) / 3)
+    columns = math.ceil(len(groups) / lines)
     with axes_in_a_row(columns, 0.7 + height * lines, lines=lines) as (figure, axes):
         for ax, (title, _) in zip(axes, groups, strict=False):
             ax.set(title=title, ylim=(-4, 104))

@@ -4,6 +4,7 @@ import os
 import sys
 import threading
 import time
+import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
@@ -71,7 +72,8 @@ def run_all(
 
     if missing := [run for run in distinct if identity(run) not in results]:
         store.check_writable()
-        seconds = _longest_first(missing) if len(missing) > 1 else {missing[0]: 1.0}
+        # A run that cannot be estimated will fail in the same way, and be reported then.
+        seconds = _longest_first(missing)[0] if len(missing) > 1 else {missing[0]: 1.0}
         missing = list(seconds)
         if scheduler:
             from scanlib.cluster import run_on_cluster
@@ -96,7 +98,12 @@ def run_all(
 
 def plan(runs: Sequence[Runnable], store: Store) -> dict[Runnable, float]:
     """The runs that the store lacks, longest first, with the seconds that each should take."""
-    return _longest_first([x for x in map(with_usable_engine, runs) if store.find(x) is None])
+    missing = [x for x in map(with_usable_engine, runs) if store.find(x) is None]
+    seconds, failures = _longest_first(missing)
+    if failures:
+        message = f"The estimate leaves out {len(failures)} runs, which cannot start"
+        warnings.warn(f"{message}: {reason(failures[0])}", stacklevel=2)
+    return seconds
 
 
 def forecast(seconds: Sequence[float], jobs: int | None) -> str:
@@ -113,12 +120,14 @@ def duration(seconds: float) -> str:
     return f"{seconds / 60:.0f} min" if seconds < 6000 else f"{seconds / 3600:,.1f} h"
 
 
-def _longest_first(runs: Sequence[Runnable]) -> dict[Runnable, float]:
-    seconds = dict.fromkeys(runs, 1.0)
+def _longest_first(runs: Sequence[Runnable]) -> tuple[dict[Runnable, float], list[Exception]]:
+    seconds, failures = dict.fromkeys(runs, 1.0), []
     for run in runs:
-        with suppress(Exception):  # the run will fail in the same way, and be reported then
+        try:
             seconds[run] = run.estimate()
-    return dict(sorted(seconds.items(), key=lambda each: -each[1]))
+        except Exception as error:
+            failures.append(error)
+    return dict(sorted(seconds.items(), key=lambda each: -each[1])), failures
 
 
 def job_count(jobs: int | None) -> int:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from scanlib import splits
-from scanlib.errors import ScanlibError, check_choice, keep, whole_number
+from scanlib.errors import ScanlibError, at_least, check_choice
 from scanlib.records import PREDICTIONS, Outcome, Record, describe
 from scanlib.scoring import count_test, read_predictions
 from scanlib.settings import Architecture, Protocol, preset
@@ -85,7 +85,7 @@ class Run:
             object.__setattr__(self, "_once", uuid.uuid4().hex)
         object.__setattr__(self, "model", model)
         object.__setattr__(self, "engine", engine)
-        keep(self, whole_number, seed=0)
+        at_least(self, seed=0)
 
     def __str__(self) -> str:
         engine = ["torch"] if self.engine == "torch" else []

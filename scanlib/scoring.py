@@ -47,13 +47,15 @@ def count_correct(predictions: Iterable[Prediction], targets: Iterable[str]) -> 
     return sum(each.matches(target) for each, target in zip(predictions, targets, strict=True))
 
 
+def tally(part: str, correct: int, total: int) -> dict[str, float]:
+    """A score as a record keeps it."""
+    return {f"{part}_correct": correct, f"{part}_total": total, f"{part}_accuracy": correct / total}
+
+
 def count_test(predictions: Sequence[Prediction], targets: Sequence[str]) -> dict[str, float]:
     """The figures that a record keeps about its test set."""
-    correct = count_correct(predictions, targets)
     return {
-        "test_correct": correct,
-        "test_total": len(targets),
-        "test_accuracy": correct / len(targets),
+        **tally("test", count_correct(predictions, targets), len(targets)),
         "oracle_correct": sum(x.oracle == y for x, y in zip(predictions, targets, strict=True)),
         "search_errors": sum(each.search_error for each in predictions),
     }

@@ -1,9 +1,8 @@
 """What can be chosen about a network and about its training. The defaults are the paper's."""
 
 from dataclasses import dataclass, replace
-from functools import partial
 
-from scanlib.errors import ScanlibError, check_choice, keep, real_number, whole_number
+from scanlib.errors import ScanlibError, at_least, check_choice, within
 
 GATES = {"srn": 1, "gru": 3, "lstm": 4}  # blocks of weights in each kind of cell
 
@@ -27,9 +26,9 @@ class Architecture:
         check_choice("cell", self.cell, GATES)
         for switch in ("attention", "relu_input", "top_dropout"):
             check_choice(switch, getattr(self, switch), (True, False))
-        keep(self, partial(whole_number, most=16), layers=1)
-        keep(self, partial(whole_number, most=4096), hidden=1)
-        keep(self, real_number, dropout="[0, 1)")
+        at_least(self, layers=1, most=16)
+        at_least(self, hidden=1, most=4096)
+        within(self, dropout="[0, 1)")
 
     def __str__(self) -> str:
         """The preset's name, or else a short description."""
@@ -79,9 +78,9 @@ class Protocol:
         check_choice("stop_at_eos", self.stop_at_eos, (True, False))
         if not isinstance(self.device, str):
             raise ScanlibError(f"device must be a name such as 'cuda', not {self.device!r}.")
-        keep(self, whole_number, trials=1, batch_size=1)
-        keep(self, real_number, learning_rate="(0, inf)", clip="(0, inf)")
-        keep(self, real_number, teacher_forcing="[0, 1]", validation="[0, 1)")
+        at_least(self, trials=1, batch_size=1)
+        within(self, learning_rate="(0, inf)", clip="(0, inf)")
+        within(self, teacher_forcing="[0, 1]", validation="[0, 1)")
 
     def shortened(self, steps: int) -> "Protocol":
         return replace(self, trials=min(self.trials, steps * self.batch_size))

@@ -110,50 +110,6 @@ def lines_digest(lines: Iterable[Pair]) -> str:
     return hashlib.sha256(b"".join(sorted(f"{line}\n".encode() for line in lines))).hexdigest()
 
 
-def load_split(name: str, seed: int = 0) -> Split:
-    """A split by name. The seed matters only to those that are drawn at random."""
-    return _load(name, _seed_of(name, seed))
-
-
-def digest_of(name: str, seed: int) -> str:
-    """A named split's digest, without needing any official file."""
-    if name in downloads.OFFICIAL_SPLITS:
-        return downloads.OFFICIAL_SPLITS[name].digest
-    return _digest(name, _seed_of(name, seed))
-
-
-def check_name(name: object) -> None:
-    if isinstance(name, str) and (seeded := _SEEDED_NAME.fullmatch(name)):
-        whole_number(f"N in {seeded[1]}N", int(seeded[2]), least=1, most=_SEEDED[seeded[1]][1])
-    elif not isinstance(name, str) or name not in {*_RULES, *downloads.OFFICIAL_SPLITS}:
-        names = [*_RULES, *(f"{family}N" for family in _SEEDED), *downloads.OFFICIAL_SPLITS]
-        hint = suggestion(name, names)
-        raise ScanlibError(f"No split is called {name!r}.{hint} The splits: {', '.join(names)}.")
-
-
-def _seed_of(name: str, seed: int) -> int:
-    check_name(name)
-    seed = whole_number("seed", seed, least=0)
-    return seed if _SEEDED_NAME.fullmatch(name) else 0
-
-
-@cache
-def _digest(name: str, seed: int) -> str:
-    return _load(name, seed).digest
-
-
-@lru_cache(maxsize=8)
-def _load(name: str, seed: int) -> Split:
-    if name in downloads.OFFICIAL_SPLITS:
-        return Split(name, *(read_pairs(path) for path in downloads.official_split(name)))
-    if seeded := _SEEDED_NAME.fullmatch(name):
-        make, _ = _SEEDED[seeded[1]]
-        train, test = make(int(seeded[2]), lambda lines: shuffled(lines, f"{name}:{seed}"))
-    else:
-        train, test = _RULES[name]()
-    return Split(name, sorted(train), sorted(test))
-
-
 def shuffled(lines: Iterable[Pair], salt: str) -> Lines:
     """The distinct lines, ordered by a hash, so that no library's generator has a say."""
     return sorted(set(lines), key=lambda x: hashlib.sha256(f"{salt}:{x}".encode()).digest())
@@ -242,3 +198,47 @@ _SEEDED = {
     "fewshot_num": (_few_shot, 1065),
 }
 _SEEDED_NAME = re.compile(rf"({'|'.join(_SEEDED)})(0|[1-9][0-9]*)")
+
+
+def load_split(name: str, seed: int = 0) -> Split:
+    """A split by name. The seed matters only to those that are drawn at random."""
+    return _load(name, _seed_of(name, seed))
+
+
+def digest_of(name: str, seed: int) -> str:
+    """A named split's digest, without needing any official file."""
+    if name in downloads.OFFICIAL_SPLITS:
+        return downloads.OFFICIAL_SPLITS[name].digest
+    return _digest(name, _seed_of(name, seed))
+
+
+def check_name(name: object) -> None:
+    if isinstance(name, str) and (seeded := _SEEDED_NAME.fullmatch(name)):
+        whole_number(f"N in {seeded[1]}N", int(seeded[2]), least=1, most=_SEEDED[seeded[1]][1])
+    elif not isinstance(name, str) or name not in {*_RULES, *downloads.OFFICIAL_SPLITS}:
+        names = [*_RULES, *(f"{family}N" for family in _SEEDED), *downloads.OFFICIAL_SPLITS]
+        hint = suggestion(name, names)
+        raise ScanlibError(f"No split is called {name!r}.{hint} The splits: {', '.join(names)}.")
+
+
+def _seed_of(name: str, seed: int) -> int:
+    check_name(name)
+    seed = whole_number("seed", seed, least=0)
+    return seed if _SEEDED_NAME.fullmatch(name) else 0
+
+
+@cache
+def _digest(name: str, seed: int) -> str:
+    return _load(name, seed).digest
+
+
+@lru_cache(maxsize=8)
+def _load(name: str, seed: int) -> Split:
+    if name in downloads.OFFICIAL_SPLITS:
+        return Split(name, *(read_pairs(path) for path in downloads.official_split(name)))
+    if seeded := _SEEDED_NAME.fullmatch(name):
+        make, _ = _SEEDED[seeded[1]]
+        train, test = make(int(seeded[2]), lambda lines: shuffled(lines, f"{name}:{seed}"))
+    else:
+        train, test = _RULES[name]()
+    return Split(name, sorted(train), sorted(test))

@@ -1,5 +1,6 @@
 """The paper's training protocol as a plain PyTorch loop, and the choice between the trainers."""
 
+import math
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -91,7 +92,8 @@ class TorchTrainer:
 
     def restore(self, moments: dict[str, Tensor], trials: int) -> None:
         """Go on from the module's present weights, and the moments after so many trials."""
-        restore_adam(self.model, self.optimizer, moments, -(-trials // self.protocol.batch_size))
+        steps = math.ceil(trials / self.protocol.batch_size)
+        restore_adam(self.model, self.optimizer, moments, steps)
 
 
 def adam_moments(model: Any, optimizer: torch.optim.Adam) -> dict[str, Tensor]:

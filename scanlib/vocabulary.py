@@ -10,7 +10,7 @@ from scanlib.errors import ScanlibError
 
 EOS, SOS, UNKNOWN = 0, 1, 2
 MARKERS = ("<eos>", "<sos>", "<unk>")
-MAX_WORDS = 100_000
+MAX_SIZE = 100_000
 
 
 class Vocabulary:
@@ -23,8 +23,8 @@ class Vocabulary:
                 f"The training lines contain {min(reserved)!r}. Take it out: scanlib adds the "
                 "start and end markers itself."
             )
-        if len(words) > MAX_WORDS:
-            raise ScanlibError(f"{len(words):,} different words; the limit is {MAX_WORDS:,}.")
+        if len(words) > MAX_SIZE:
+            raise ScanlibError(f"{len(words):,} different words; the limit is {MAX_SIZE:,}.")
         self.words = (*MARKERS, *sorted(words.difference(MARKERS)))
         self._numbers = {word: n for n, word in enumerate(self.words) if n >= UNKNOWN}
 

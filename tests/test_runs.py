@@ -212,6 +212,12 @@ def test_the_plan_is_longest_first_and_omits_what_is_done(tiny, finished):
     assert [str(run.model) for run in planned] == ["overall-best", "top-jump", "top-length"]
 
 
+def test_the_plan_says_which_runs_it_cannot_estimate(tiny, tmp_path):
+    unfit = Run(tiny, lambda words, actions: "no model")
+    with pytest.warns(UserWarning, match="leaves out 1 runs, which cannot start: A model is"):
+        assert list(plan([unfit], Store(tmp_path))) == [unfit]
+
+
 def test_without_numba_the_pytorch_trainer_is_used(tmp_path):
     program = (
         "import sys; sys.modules['numba'] = None; import scanlib;"

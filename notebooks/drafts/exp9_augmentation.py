@@ -49,14 +49,14 @@ chapter = Chapter(
     trials=trials,
     own=["method", "split"],
 )
-check_choice("method", method, METHODS)
+PLAIN, SWAPS, GECA, NO_EPISODES, ALL_OF_SCAN, OWN_SET = METHODS
+check_choice("method", method, [PLAIN, SWAPS, GECA])
 check_choice("split", split, METHODS[method])
 your_run = chapter.yours(METHODS[method][split][0])
 store = chapter.store()
 results = {(x, y): store.results(each) for x in METHODS for y, each in METHODS[x].items()}
 runs = analysis.by_method(results)
 means = runs.groupby(["method", "split"]).test.mean()
-PLAIN, SWAPS, GECA, NO_EPISODES, ALL_OF_SCAN, OWN_SET = METHODS
 UNSEEN = analysis.PARTS["unseen"]
 
 # %% [markdown]

@@ -4,7 +4,7 @@ from functools import partial
 from itertools import product
 from typing import Any
 
-from scanlib.claims import Conclusion, beats
+from scanlib.claims import Conclusion, Finding, beats
 from scanlib.studies.curriculum.runs import Curriculum, learners
 from scanlib.studies.curriculum.task import ARMS, MAPPINGS, ORDERS
 
@@ -34,7 +34,7 @@ EXPERIMENTS = {CHAPTER: [*dict.fromkeys([*MAIN, *WITHOUT_MODULES, *SWEEP])]}
 _beats = partial(beats, mean=lambda cell: cell[0].record.metrics["held out"])
 
 
-def _one_axis_first(results: Any) -> tuple[bool, list[float]]:
+def _one_axis_first(results: Any) -> Finding:
     both = learners(results).dropna(subset="second axis")
     share = 100 * (both["second axis"] > both["first axis"] + 1).mean()
     return share > 50, [share]

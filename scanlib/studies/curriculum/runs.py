@@ -1,5 +1,6 @@
 """One cell of the curriculum study: a hundred learners under the same conditions."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -8,7 +9,7 @@ from typing import Any, ClassVar
 import numpy as np
 import pandas as pd
 
-from scanlib.errors import ScanlibError, check_choice, keep, real_number, whole_number
+from scanlib.errors import ScanlibError, at_least, check_choice, within
 from scanlib.kinds import Report, Trained, estimate_by_starting, execute_briefly, read_outputs
 from scanlib.records import Outcome, Record, describe
 from scanlib.store import Result
@@ -42,8 +43,8 @@ class Curriculum:
         check_choice("order", self.order, task.ORDERS)
         check_choice("mapping", self.mapping, task.MAPPINGS)
         check_choice("network", self.network, NETWORKS)
-        keep(self, real_number, eta="[0, inf)", sigma="(0, inf)", alpha="(0, inf)")
-        keep(self, whole_number, learners=1, passes=1, seed=0)
+        within(self, eta="[0, inf)", sigma="(0, inf)", alpha="(0, inf)")
+        at_least(self, learners=1, passes=1, seed=0)
         if self.eta and self.network != "modular":
             raise ScanlibError(f"The {self.network} network has no gates, so eta must be 0.")
 
@@ -104,7 +105,7 @@ class Curriculum:
         return describe(self, defaults)
 
     def shortened(self, steps: int) -> "Curriculum":
-        return replace(self, passes=min(self.passes, -(-steps // (9 * STEPS))), learners=10)
+        return replace(self, passes=min(self.passes, math.ceil(steps / (9 * STEPS))), learners=10)
 
     def recount(self, record: Record) -> dict[str, Any]:
         return self.measure(read_outputs(record))

@@ -1,10 +1,9 @@
 """The runs of meta seq2seq and of its rivals, and the claims about them."""
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import partial
 from typing import Any
 
-from scanlib.claims import Conclusion, Number, count, mean_accuracy
+from scanlib.claims import Conclusion, Finding, Number, count, mean_accuracy, on_means
 from scanlib.runs import Run
 from scanlib.studies.meta.augmentation import recipe
 from scanlib.studies.meta.runs import SIZES, Meta, settings
@@ -103,12 +102,7 @@ def _numbers() -> Iterator[Number]:
         yield Number(CRITICS, claim, source, mean, METHODS["GECA"][split], count, sem)
 
 
-def _means(holds: Callable[..., bool], *conditions: Any) -> tuple[bool, list[float]]:
-    means = [mean_accuracy(results) for results in conditions]
-    return holds(*means), means
-
-
-def _no_gain(episodes: Any, without: Any) -> tuple[bool, list[float]]:
+def _no_gain(episodes: Any, without: Any) -> Finding:
     means = [mean_accuracy(episodes, part) for part in ("test", "usual_support")]
     return max(means) < mean_accuracy(without) + 10, [*means, mean_accuracy(without)]
 
@@ -118,13 +112,11 @@ def _conclusions() -> Iterator[Conclusion]:
         conditions = [CONDITIONS[name][0] for name in names]
         # A prototype of the compact preset had been run on add-jump.
         pilot = "Add-jump by augmentation" in names
-        return Conclusion(
-            META, f"{claim} ({SMALLER})", NOTES, conditions, partial(_means, holds), pilot
-        )
+        return Conclusion(META, f"{claim} ({SMALLER})", NOTES, conditions, on_means(holds), pilot)
 
     def ours(claim: str, cells: list[tuple[str, str]], holds: Callable[..., bool]) -> Conclusion:
         conditions = [METHODS[method][split] for method, split in cells]
-        return Conclusion(CRITICS, claim, DOUBTS, conditions, partial(_means, holds))
+        return Conclusion(CRITICS, claim, DOUBTS, conditions, on_means(holds))
 
     yield paper(
         "Episodes solve add-jump, above 90% both ways, where the standard network is under 5%",

@@ -8,12 +8,12 @@ from random import Random
 from typing import Any, ClassVar
 
 from scanlib import splits
-from scanlib.errors import check_choice, keep, real_number, whole_number
+from scanlib.errors import at_least, check_choice, within
 from scanlib.kinds import Report, estimate_by_starting
 from scanlib.pairs import Pair
 from scanlib.records import PREDICTIONS, Outcome, Record, describe
 from scanlib.runs import SAMPLE
-from scanlib.scoring import Prediction, read_predictions
+from scanlib.scoring import Prediction, read_predictions, tally
 from scanlib.studies.meta.episodes import GENERATORS, Episode, Generator, Plain, generator_of
 
 SIZES: dict[str, dict[str, Any]] = {
@@ -53,8 +53,8 @@ class Meta:
         check_choice("generator", self.generator, GENERATORS)
         for switch in ("support_loss", "decoder_attention"):
             check_choice(switch, getattr(self, switch), (True, False))
-        keep(self, whole_number, seed=0, episodes=1, width=1, layers=1)
-        keep(self, real_number, dropout="[0, 1)", learning_rate="(0, inf)")
+        at_least(self, seed=0, episodes=1, width=1, layers=1)
+        within(self, dropout="[0, 1)", learning_rate="(0, inf)")
 
     def __str__(self) -> str:
         words = ["meta", self.generator, self.size, *self.ablations, f"seed {self.seed}"]
@@ -110,9 +110,8 @@ class Meta:
     def count(self, predictions: Sequence[Prediction]) -> dict[str, Any]:
         counts: dict[str, Any] = {}
         for name, answers in self.answered(predictions).items():
-            correct, total = sum(x.matches(line.actions) for line, x in answers), len(answers)
-            found = {"correct": correct, "total": total, "accuracy": correct / total}
-            counts |= {f"{name.replace(' ', '_')}_{key}": x for key, x in found.items()}
+            correct = sum(x.matches(line.actions) for line, x in answers)
+            counts |= tally(name.replace(" ", "_"), correct, len(answers))
         return counts
 
     def count_leak(self, predictions: Sequence[Prediction]) -> dict[str, int]:

@@ -27,7 +27,7 @@ CLIP = 50.0
 MONITORED = 5  # episodes, drawn like those of training and never trained on
 
 
-def episode_loss(network: MetaNetwork, episode: Episode, support_loss: bool = True) -> Tensor:
+def episode_loss(network: MetaNetwork, episode: Episode, support_loss: bool) -> Tensor:
     """Cross-entropy for each target token, teacher-forced. Support pairs are also queries."""
     lines = [*episode.support, *episode.queries]
     reading = network.read(episode.support, [line.command for line in episode.queries])

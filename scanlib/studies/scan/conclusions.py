@@ -2,27 +2,10 @@
 
 from statistics import fmean
 
-from scanlib.claims import Conclusion, count, mean_accuracy, median_run
+from scanlib.claims import Conclusion, Finding, count, mean_accuracy, median_run, on_means
 from scanlib.studies.scan import analysis
 from scanlib.studies.scan.analysis import Results, mean_where
 from scanlib.studies.scan.experiments import composed_split, condition
-
-Finding = tuple[bool, list[float]]
-
-
-def _random_split_is_solved(*models: Results) -> Finding:
-    means = [mean_accuracy(results) for results in models]
-    return min(means) > 95, means
-
-
-def _few_commands_suffice(*coverages: Results) -> Finding:
-    one, four, eight = (mean_accuracy(results) for results in coverages)
-    return one < 20 and four > 80 and eight > 95, [one, four, eight]
-
-
-def _length_fails(*models: Results) -> Finding:
-    means = [mean_accuracy(results) for results in models]
-    return max(means) < 30, means
 
 
 def _only_the_shortest(results: Results) -> Finding:
@@ -50,22 +33,12 @@ def _search_is_no_cause(*models: Results) -> Finding:
     return max(shares) < 1, shares
 
 
-def _jump_fails_alone(jump: Results, turn_left: Results) -> Finding:
-    means = [mean_accuracy(jump), mean_accuracy(turn_left)]
-    return means[0] < 5 and means[1] > 50, means
-
-
 def _turn_left_errors_cluster(results: Results) -> Finding:
     median = median_run(results)
     correct, total = count(median)
     clustered = analysis.errors_with(median, ["turn left", "turn left thrice"])
     share = 100 * clustered / max(total - correct, 1)
     return share > 50, [share]
-
-
-def _learning_is_gradual(*amounts: Results) -> Finding:
-    one, eight, many = (mean_accuracy(results) for results in amounts)
-    return one < 20 and one < eight < many and many > 70, [one, eight, many]
 
 
 def _jump_stands_apart(results: Results) -> Finding:
@@ -87,21 +60,21 @@ CONCLUSIONS = [
         "Networks generalize to commands like those they saw: both models are above 95%",
         "Experiment 1",
         [condition("random_p80", "overall-best"), condition("random_p80", "top-random")],
-        _random_split_is_solved,
+        on_means(lambda *models: min(models) > 95),
     ),
     Conclusion(
         "exp1_simple",
         "Few commands suffice: under 20% from 1% of them, above 80% from 4%, above 95% from 8%",
         "Experiment 1",
         [condition(f"random_p{percent}", "overall-best") for percent in (1, 4, 8)],
-        _few_commands_suffice,
+        on_means(lambda one, four, eight: one < 20 and four > 80 and eight > 95),
     ),
     Conclusion(
         "exp3_length",
         "Networks fail on longer sequences: both models are under 30%",
         "Experiment 2",
         _LENGTH,
-        _length_fails,
+        on_means(lambda *models: max(models) < 30),
     ),
     Conclusion(
         "exp3_length",
@@ -136,14 +109,14 @@ CONCLUSIONS = [
         'overall-best stays under 5% on "jump" while it is above 50% on "turn left"',
         "Experiment 3",
         [condition("addprim_jump", "overall-best"), condition("addprim_turn_left", "overall-best")],
-        _jump_fails_alone,
+        on_means(lambda jump, turn_left: jump < 5 and turn_left > 50),
     ),
     Conclusion(
         "exp2_addjump",
         'The top models stay under 5% on "jump" while they are above 50% on "turn left"',
         "Experiment 3",
         [condition("addprim_jump", "top-jump"), condition("addprim_turn_left", "top-turn-left")],
-        _jump_fails_alone,
+        on_means(lambda jump, turn_left: jump < 5 and turn_left > 50),
     ),
     Conclusion(
         "exp2_addjump",
@@ -157,7 +130,7 @@ CONCLUSIONS = [
         "There is no sudden insight: under 20% from 1 example, more from 8, above 70% from 32",
         "Experiment 3",
         [condition(composed_split(n), "top-jump") for n in (1, 8, 32)],
-        _learning_is_gradual,
+        on_means(lambda one, eight, many: one < 20 and one < eight < many and many > 70),
     ),
     Conclusion(
         "exp5_representations",

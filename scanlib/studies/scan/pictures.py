@@ -75,7 +75,7 @@ def projections(panels: Mapping[str, pd.DataFrame]) -> Figure:
         for (title, points), ax in zip(panels.items(), axes, strict=True):
             for frame, same in points.groupby("frame", sort=False):
                 known = same[same["verb"] != "jump"]
-                x, y = (known if len(known) else same)[["x", "y"]].mean()
+                x, y = known[["x", "y"]].mean()
                 for point in same.itertuples():
                     ax.plot([x, point.x], [y, point.y], color=GREY, linewidth=0.5, alpha=0.6)
                 label: dict[str, Any] = {"textcoords": "offset points", "ha": "center"}
@@ -83,7 +83,7 @@ def projections(panels: Mapping[str, pd.DataFrame]) -> Figure:
                 if len(panels) < 3:  # narrower panels have no room for labels
                     ax.annotate(text, (x, top), (0, 7), fontsize=8, color="black", **label)
             for verb, same in points.groupby("verb", sort=False):
-                colour, marker = styles.get(verb, (GREY, "x"))
+                colour, marker = styles[verb]
                 ax.plot(same["x"], same["y"], marker, color=colour, ms=5, alpha=0.8, label=verb)
             ax.set(title=title, xlabel="First component", ylabel="Second component")
             ax.margins(0.2)

@@ -9,7 +9,7 @@ from typing import Any
 
 import pandas as pd
 
-from scanlib.claims import Conclusion, Number, count
+from scanlib.claims import Conclusion, Finding, Number, count
 from scanlib.runs import Run
 from scanlib.settings import GATES, Architecture, Protocol
 from scanlib.statistics import PAPER_RUNS
@@ -78,7 +78,7 @@ def share_reaching(scores: Sequence[float], target: float) -> float:
     return 100 * fmean(fmean(five) >= target for five in combinations(scores, PAPER_RUNS))
 
 
-def _cannot_learn(results: Results) -> tuple[bool, list[float]]:
+def _cannot_learn(results: Results) -> Finding:
     best = [max(float(count(x, part)) for x in results) for part in ("test", "train")]
     return max(best) < paper.SRN_BEST_WITHOUT_ATTENTION, best
 

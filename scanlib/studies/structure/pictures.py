@@ -1,5 +1,6 @@
 """Scores against the structure of the language, at the end of learning and along the way."""
 
+import math
 from collections.abc import Sequence
 
 import pandas as pd
@@ -13,7 +14,7 @@ from scanlib import plots
 def by_structure(table: pd.DataFrame, measures: Sequence[str]) -> Figure:
     """A panel for each measure: every learner as a dot, and a line through the languages' means."""
     kinds = list(zip(table.groupby("learner", sort=False), plots.SERIES, strict=False))
-    lines = -(-len(measures) // 2)
+    lines = math.ceil(len(measures) / 2)
     with plots.axes_in_a_row(2, 0.6 + 2.6 * lines, lines=lines) as (figure, axes):
         for measure, ax in zip(measures, axes, strict=True):
             for (kind, rows), (colour, marker) in kinds:

@@ -3,7 +3,7 @@
 from itertools import product
 from typing import Any
 
-from scanlib.claims import Conclusion
+from scanlib.claims import Conclusion, Finding
 from scanlib.studies.symbols.runs import METHODS, Symbols, networks
 from scanlib.studies.symbols.task import CONDITIONS
 
@@ -15,8 +15,6 @@ MAIN = [Symbols(*cell) for cell in product(CONDITIONS, METHODS)]
 LABELLED = [Symbols(x, labels=n) for x, n in product("CDEF", (0, 1, 2, 5, 10))]
 BROADER = [Symbols(x, broader=share) for x, share in product("CD", (0, 0.01, 0.05, 0.25))]
 EXPERIMENTS = {CHAPTER: [*dict.fromkeys([*MAIN, *LABELLED, *BROADER])]}
-
-Finding = tuple[bool, list[float]]
 
 
 def _fitted_means_right(results: Any) -> Finding:

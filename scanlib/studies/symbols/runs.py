@@ -2,14 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 from pathlib import Path
 from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
 
-from scanlib.errors import check_choice, keep, real_number, whole_number
+from scanlib.errors import at_least, check_choice, within
 from scanlib.kinds import Report, estimate_by_starting, execute_briefly, read_outputs
 from scanlib.records import Outcome, Record, describe
 from scanlib.store import Result
@@ -34,9 +33,9 @@ class Symbols:
     def __post_init__(self) -> None:
         check_choice("condition", self.condition, CONDITIONS)
         check_choice("method", self.method, METHODS)
-        keep(self, real_number, broader="[0, 1]")
-        keep(self, whole_number, networks=1, updates=1, seed=0)
-        keep(self, partial(whole_number, most=10), labels=0)
+        within(self, broader="[0, 1]")
+        at_least(self, networks=1, updates=1, seed=0)
+        at_least(self, labels=0, most=10)
 
     def __str__(self) -> str:
         help_given = [

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from statistics import fmean
 
-from scanlib.claims import Conclusion, Number, median_run
+from scanlib.claims import Conclusion, Finding, Number, median_run
 from scanlib.settings import Architecture
 from scanlib.store import Result
 from scanlib.studies.translation.analysis import Results, probes_right
@@ -46,7 +46,7 @@ def _claims() -> Iterator[Number | Conclusion]:
         tired = {"sentences": counts["sentences"]["tired"], "seen": len(counts["seen"])}
         return float(tired.get(what, fmean(counts["predicates"].values())))
 
-    def only_the_old_word(results: Results) -> tuple[bool, list[float]]:
+    def only_the_old_word(results: Results) -> Finding:
         daxy, tired = (fmean(probes_right(x, w, True) for x in results) for w in ("daxy", "tired"))
         return daxy < 4 < tired, [daxy, tired]
 
@@ -54,6 +54,7 @@ def _claims() -> Iterator[Number | Conclusion]:
         "BLEU without the new word", PAPER_BLEU, [BASELINE], lambda x: x.record.metrics["bleu"]
     )
     claim, pair = "BLEU lost to 1,000 copies of the new pair", [BASELINE, WITH_DAXY[0]]
+    # The two runs make one measurement, so `cost` is given the list of both.
     yield Number(CHAPTER, claim, SOURCE, 1, pair, cost, unit="", relation="under", single=list)
     for word, paper in ("daxy", PAPER_DAXY[1000]), ("tired", PAPER_TIRED):
         for lenient, name in (False, "strict"), (True, "lenient"):

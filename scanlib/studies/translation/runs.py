@@ -2,11 +2,10 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY, dataclass, replace
-from functools import partial
 from pathlib import Path
 from typing import Any, ClassVar
 
-from scanlib.errors import ScanlibError, check_choice, keep, whole_number
+from scanlib.errors import ScanlibError, at_least, check_choice
 from scanlib.records import PREDICTIONS, WEIGHTS, Outcome, Record
 from scanlib.runs import ENGINES, SAMPLE, Run, specify
 from scanlib.scoring import Prediction, read_predictions
@@ -42,8 +41,8 @@ class Translation:
         check_choice("engine", self.engine, ENGINES)
         if self.protocol.needs_torch:
             raise ScanlibError("A translation run takes no batches, validation share or device.")
-        keep(self, partial(whole_number, most=100_000), copies=0)
-        keep(self, whole_number, seed=0)
+        at_least(self, copies=0, most=100_000)
+        at_least(self, seed=0)
 
     def __str__(self) -> str:
         words = [self.corpus_name, str(self.model), f"{self.copies} copies", f"seed {self.seed}"]

@@ -8,9 +8,10 @@ from typing import Any, ClassVar
 import numpy as np
 import pandas as pd
 
-from scanlib.errors import check_choice, keep, whole_number
+from scanlib.errors import at_least, check_choice
 from scanlib.kinds import Report, estimate_by_starting, execute_briefly, read_outputs
 from scanlib.records import Outcome, Record, describe
+from scanlib.scoring import tally
 from scanlib.store import Result
 from scanlib.studies.vars import odd_one_out, recall
 
@@ -34,7 +35,9 @@ class Vars:
     def __post_init__(self) -> None:
         check_choice("simulation", self.simulation, CONDITIONS)
         check_choice("condition", self.condition, CONDITIONS[self.simulation])
-        keep(self, whole_number, seed=0, **({} if self.updates is None else {"updates": 1}))
+        at_least(self, seed=0)
+        if self.updates is not None:
+            at_least(self, updates=1)
 
     def __str__(self) -> str:
         words = [f"vars {self.simulation}", self.condition, f"seed {self.seed}"]
@@ -62,8 +65,7 @@ class Vars:
                 right[f"{part}_vars"] = [np.flatnonzero(x).tolist() == on for x, on in pairs]
         metrics: dict[str, Any] = {}
         for name, each in right.items():
-            metrics |= {f"{name}_correct": int(sum(each)), f"{name}_total": len(each)}
-            metrics[f"{name}_accuracy"] = int(sum(each)) / len(each)
+            metrics |= tally(name, int(sum(each)), len(each))
         return metrics
 
     def specification(self, defaults: bool = True) -> dict[str, Any]:
