@@ -154,21 +154,24 @@ chapter.say(
 # %% [markdown]
 # The table has two checks of ours. A third of the mutual exclusivity queries lack the omitted word, so we
 # score many more that all have it. And the paper's test supports are unlike those of training, so each SCAN
-# test is repeated with a *usual* one, drawn as in training but with the true meanings.
+# test is repeated with a *usual* one, drawn as in training but with the true meanings. Each run gets one such
+# support, and an unlucky one can mislead it:
 
 # %% tags=["hide-input"]
 worst = min(results["Add-jump by augmentation"], key=lambda x: float(count(x, "usual_support")))
-right, total = usual = count(worst, "usual_support")
-for (wanted, emitted), errors in analysis.mix_ups(worst, "usual support").most_common(1):
-    first, second = (action.removeprefix("I_").lower() for action in (wanted, emitted))
-    shown = [x.command for x in worst.run.tests()["usual support"][0].support if first in x.command]
-    together = sum(second in command for command in shown)
-    chapter.say(
-        f"A usual support can mislead. With one, the worst augmentation run gets {float(usual):.1f}%. In "
-        f"{errors:,} of its {total - right:,} errors the only fault is `{emitted}` for `{wanted}`. Its "
-        f'support has "{first}" in {len(shown)} commands, and {together} of them have "{second}" too.',
-        holds=errors > (total - right) / 2 and together > len(shown) / 2,
-    )
+misled = {"The run at the paper's size": full_size, "The worst compact augmentation run": worst}
+for name, result in misled.items():
+    right, total = usual = count(result, "usual_support")
+    for (wanted, emitted), errors in analysis.mix_ups(result, "usual support").most_common(1):
+        verb, other = (action.removeprefix("I_").lower() for action in (wanted, emitted))
+        shown = [x for x, _ in result.run.tests()["usual support"][0].support if verb in x]
+        together = sum(other in command for command in shown)
+        chapter.say(
+            f"- {name} then gets {float(usual):.1f}%. In {errors:,} of its {total - right:,} errors the "
+            f'only fault is `{emitted}` for `{wanted}`. Its support has "{verb}" in {len(shown)} commands, '
+            f'and {together} of them have "{other}" too.',
+            holds=errors > (total - right) / 2 and together > len(shown) / 2,
+        )
 
 # %% [markdown]
 # ## Looking a word up
