@@ -63,7 +63,8 @@ means = {name: mean_accuracy(each) for name, each in results.items()}
 # An *episode* has a *support set* of solved pairs, and *queries* to answer. Some words get new
 # meanings in each episode, and keep them throughout it: we call that table the episode's *assignment*.
 # The pairs are made by applying it to *frames*, which are SCAN pairs with those words left open, such as
-# "_ twice". One episode is one update.
+# "_ twice". One episode is one update. These support pairs are from an episode in which the verbs have
+# traded actions:
 
 # %%
 support, queries = Meta("permutation").episode(0)
@@ -104,7 +105,7 @@ for command, actions in sorted(support, key=lambda pair: len(pair.actions))[:3]:
 #
 # ## Our result
 
-# %% tags=["hide-input"] mystnb={"image": {"alt": "Test accuracy of each run on the five kinds of episode, beside the paper's means."}, "figure": {"caption": "The compact network, not the paper's size. Dots are runs; bars are their mean ± SEM."}}
+# %% tags=["hide-input"] mystnb={"image": {"alt": "Test accuracy of each run on the five kinds of episode, beside the paper's means."}, "figure": {"caption": "The compact network, not the paper's size. Dots are five runs; bars are their mean ± SEM."}}
 five = list(experiments.CONDITIONS)[:5]
 runs = analysis.accuracies([x for name in five for x in results[name]])
 
@@ -143,7 +144,7 @@ chapter.say(
     "that generator alone. It was the best of four settings in pilots that withheld a second meaning, and were "
     "scored on that and not on the test."
 )
-chapter.say(f"One run of augmentation at the paper's size gets {float(count(full_size)):.1f}%.")
+chapter.say(f"One run of augmentation at the paper's size gets {float(count(full_size)):.2f}%.")
 chapter.say(
     f"The version that was reviewed gave {experiments.REVIEWED_MUTUAL_EXCLUSIVITY}% for mutual "
     f"exclusivity, and the final paper {experiments.CONDITIONS[five[0]][1]}%. We get "
@@ -220,16 +221,20 @@ print(network.predict(yours, "walk thrice and dax5 opposite right"))
 # The paper removes two things in turn: the support loss, and the decoder's attention. Accuracy on the
 # support pairs shows when a network has begun to read its memory.
 
-# %% tags=["hide-input"] mystnb={"image": {"alt": "Accuracy on queries and on support pairs over training, with and without each part."}, "figure": {"caption": "The compact network on add-jump by permutation. One line for each run, on five episodes that are drawn like those of training."}}
+# %% tags=["hide-input"] mystnb={"image": {"alt": "Accuracy on queries and on support pairs over training, with and without each part."}, "figure": {"caption": "The compact network on add-jump by permutation. One line for each run: five of the whole network, and three of each other. Accuracy is on five new episodes like those of training."}}
 ablations = [name for name in results if name.startswith("Permutation, no")]
 curves = analysis.curves([x for name in [five[1], *ablations] for x in results[name]])
 chapter.show("ablations", plots.learning_curves(curves, "condition", "pairs", "Episodes"), curves)
 
 # %% tags=["hide-input"]
 no_loss, no_attention = (means[name] for name in ablations)
+theirs = [experiments.CONDITIONS[name][1] for name in ablations]
 chapter.say(
-    f"On the test, it gets {no_loss:.1f}% without the support loss, and {no_attention:.1f}% without "
-    "the decoder's attention."
+    f"Both are needed. Without the support loss the test score is {no_loss:.1f}%, and the paper's is "
+    f"{theirs[0]}%. Without the decoder's attention it is {no_attention:.1f}%, well above the paper's "
+    f"{theirs[1]}%. The whole query must then pass through one vector, which the paper's stronger dropout "
+    "may harm more. We have not tested that.",
+    holds=max(no_loss, no_attention) < 50 and no_attention > theirs[1] + 10,
 )
 
 # %% [markdown]
@@ -258,8 +263,10 @@ chapter.show_claims()
 # papermill notebooks/exp8_meta_seq2seq.ipynb results/local/exp8_meta_seq2seq.ipynb --log-output
 # ```
 #
-# This trains the compact network on a **shorter run** of add-jump by permutation. Add
-# `-p episodes 10000 -p size paper` for the paper's, and `-p device cuda` for a GPU.
+# This trains the compact network on a **shorter run** of add-jump by permutation, which scores lower. As
+# given, the command took <!-- generated: time_exp8_meta_seq2seq --><!-- end --> on one core of an AMD EPYC.
+# Add `-p episodes 10000` for a run like ours, and also `-p size paper` for the paper's. `-p device cuda` is
+# for a GPU, and is untried.
 # The manual has [every parameter](../book/manual/rerunning).
 
 # %% tags=["fresh", "nbval-ignore-output", "remove-output", "hide-input"]

@@ -38,7 +38,7 @@ from scanlib.chapter import Chapter
 from scanlib.errors import check_choice
 from scanlib.statistics import plus_minus, summary
 from scanlib.studies.meta import analysis, experiments
-from scanlib.studies.meta.experiments import AROUND, JUMP, LENGTH, METHODS, THRICE
+from scanlib.studies.meta.experiments import AROUND, JUMP, LENGTH, METHODS, SPLITS, THRICE
 
 chapter = Chapter(
     "exp9_augmentation",
@@ -64,7 +64,9 @@ UNSEEN = analysis.PARTS["unseen"]
 #
 # Most episodes draw their [frames](exp8_meta_seq2seq) from all of SCAN. If one happens to give a command's words their true
 # meanings, a test pair is trained on word for word. We call the share of such pairs the *leak*. It is
-# counted by drawing each run's episodes again.
+# counted by drawing each run's episodes again. Two of the generators are ours: *own training set* is
+# augmentation with frames from add-jump's training set alone, and *thrice* is explained below. Every figure
+# in the tables is a percentage, as the mean ± SEM.
 
 # %% tags=["hide-input"]
 with_episodes = [*experiments.LEAKS, *METHODS[ALL_OF_SCAN].values(), *METHODS[OWN_SET].values()]
@@ -76,6 +78,11 @@ chapter.say(
     f"Permutation trains on {leak['permutation']:.0f}% of its test pairs. "
     'The generator with 24 verbs that never gives "jump" its true action, *augmentation*, has no leak.',
     holds=leak["permutation"] > 50 and leak["augmentation"] == 0,
+)
+unseen = leaks.groupby("generator")[UNSEEN].mean()
+chapter.say(
+    f"But the leak does not explain the score: on the other pairs, permutation gets {unseen['permutation']:.1f}%.",
+    holds=unseen["permutation"] > 95,
 )
 chapter.say(
     f"With frames from the add-jump training set alone, it gets {means[OWN_SET, JUMP]:.1f}%, against "
@@ -95,7 +102,7 @@ chapter.say(
 # twice". New pairs make up three trials in ten, and we keep up to 1,000. Its author had the same limit,
 # but a search that found only about 400, and a larger network than `top-jump`.
 
-# %% tags=["hide-input"] mystnb={"image": {"alt": "Test accuracy of the plain network, of swapped words and of GECA, on add-jump, around right and length."}, "figure": {"caption": "top-jump with and without added pairs. Dots are runs; bars are their mean ± SEM."}}
+# %% tags=["hide-input"] mystnb={"image": {"alt": "Test accuracy of the plain network, of swapped words and of GECA, on add-jump, around right and length."}, "figure": {"caption": "top-jump with and without added pairs. Dots are three runs; bars are their mean ± SEM."}}
 plain = runs[runs.method.isin([PLAIN, SWAPS, GECA])]
 
 
@@ -105,7 +112,7 @@ def headline(fresh=()):
         plots.Panel(
             plain[plain.split == name].replace({"method": {SWAPS: "Swaps"}}),
             "method",
-            title=name,
+            title=SPLITS[name],
             paper={GECA: experiments.GECA_LOGS[name]} if name in experiments.GECA_LOGS else {},
             fresh=yours.replace({"method": {SWAPS: "Swaps"}}) if fresh and name == split else None,
             source="its author's logs",
@@ -124,8 +131,8 @@ chapter.show("added_pairs", headline(), plain)
 
 # %% tags=["hide-input"]
 added = plain[(plain.method != PLAIN) & plain.split.isin([JUMP, AROUND])]
-added = added.rename(columns={"leak": "% of the test added"})
-chapter.table(summary(added, ["method", "split"], ["% of the test added", "test", UNSEEN]))
+added = added.rename(columns={"leak": "test pairs added"}).replace({"split": SPLITS})
+chapter.table(summary(added, ["method", "split"], ["test pairs added", "train", "test", UNSEEN]))
 
 chapter.say(
     f"Swapping verbs takes `top-jump` from {means[PLAIN, JUMP]:.1f}% to {means[SWAPS, JUMP]:.1f}% on "
@@ -158,7 +165,9 @@ chapter.table(summary(runs[runs.split == THRICE], ["method"], ["test"]))
 usual = analysis.accuracies(results[OWN_SET, THRICE])[analysis.PARTS["usual_support"]].mean()
 chapter.say(
     f"With episodes the network gets {means[OWN_SET, THRICE]:.1f}% from a support of bare verbs, and "
-    f"{usual:.1f}% from a usual one. With none it gets {means[NO_EPISODES, THRICE]:.1f}%."
+    f"{usual:.1f}% from a usual one. With no episodes it gets {means[NO_EPISODES, THRICE]:.1f}%, and the plain "
+    f"`top-jump` gets {means[PLAIN, THRICE]:.1f}%. So the episodes do not help here.",
+    holds=max(usual, means[OWN_SET, THRICE]) < means[NO_EPISODES, THRICE] + 10,
 )
 
 # %% [markdown]
@@ -170,16 +179,28 @@ chapter.say(
 chapter.table(
     pd.DataFrame(
         {"Method": name, "It is given": experiments.GIVEN[name]}
-        | {x: plus_minus(list(rows.test[rows.split == x])) for x in METHODS[PLAIN]}
+        | {title: plus_minus(list(rows.test[rows.split == x])) for x, title in SPLITS.items()}
         for name, rows in runs.groupby("method", sort=False)
     )
 )
 
 # %% [markdown]
 # ## What it means
-#
-# Each remedy is told something about which things are alike, so a score means little without the second
-# column. We have not run two related methods. Syntactic Attention {cite:p}`russin2019` changes only the
+
+# %% tags=["hide-input"]
+fitted = runs[runs.method.isin([SWAPS, GECA]) & (runs.split == JUMP)].train.mean()
+chapter.say(
+    "Both doubts are largely borne out. Added pairs give a plain network most of the gain on add-jump. Meta "
+    f"seq2seq is still ahead there, but that may be the learner's doing: `top-jump` fits only {fitted:.1f}% of "
+    'its enlarged training sets. And no method solves length or long "thrice", which none was told about.',
+    holds=min(means[SWAPS, JUMP], means[GECA, JUMP]) > 80
+    and max(means[SWAPS, JUMP], means[GECA, JUMP], fitted) < means[OWN_SET, JUMP]
+    and means.loc[:, [LENGTH, THRICE]].max() < 60,
+)
+
+# %% [markdown]
+# Each remedy is told something about which things are alike, so a score means little without the table's
+# second column. We have not run two related methods. Syntactic Attention {cite:p}`russin2019` changes only the
 # network, with one stream that decides where to look and another what to emit. {cite:t}`kaiser2017` use a
 # memory too, but a large one that is never reset.
 #
@@ -209,7 +230,8 @@ chapter.show_claims()
 # papermill notebooks/exp9_augmentation.ipynb results/local/exp9_augmentation.ipynb --log-output
 # ```
 #
-# This trains `top-jump` in full, on add-jump with its verbs swapped. Try `-p method GECA`.
+# This trains `top-jump` in full, on add-jump with its verbs swapped. As given, the command took
+# <!-- generated: time_exp9_augmentation --><!-- end --> on one core of an AMD EPYC. Try `-p method GECA`.
 # The manual has [every parameter](../book/manual/rerunning).
 
 # %% tags=["fresh", "nbval-ignore-output", "remove-output", "hide-input"]

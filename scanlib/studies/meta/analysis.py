@@ -75,6 +75,7 @@ def by_method(results: Mapping[tuple[str, str], Sequence[Result[Any]]]) -> pd.Da
     return pd.DataFrame(
         {"method": method, "split": split, "seed": x.run.seed, "status": x.record.status}
         | {"test": float(count(x)), PARTS["unseen"]: float(unseen := never_trained_on(x))}
+        | {"train": 100 * x.record.metrics.get("train_accuracy", math.nan)}  # episodes have none
         | {"leak": 100 * (1 - unseen.total / count(x).total)}
         for (method, split), runs in results.items()
         for x in runs

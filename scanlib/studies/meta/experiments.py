@@ -44,8 +44,9 @@ WITH_WEIGHTS = [compact("augmentation", 5)]
 
 # Each method's runs on each split.
 JUMP, AROUND, LENGTH, THRICE = "addprim_jump", "template_around_right", "length", "long_thrice"
+SPLITS = {JUMP: "add-jump", AROUND: "around right", LENGTH: "length", THRICE: 'long "thrice"'}
 METHODS: dict[str, dict[str, Sequence[Run | Meta]]] = {
-    "Plain": {split: plain(split) for split in (JUMP, AROUND, LENGTH, THRICE)},
+    "Plain": {split: plain(split) for split in SPLITS},
     "Swapped words": {JUMP: plain(JUMP, "verbs"), AROUND: plain(AROUND, "directions")},
     # On the last two splits GECA finds no new pair, so its runs are the plain ones.
     "GECA": {x: plain(x, "geca") for x in (JUMP, AROUND)} | {x: plain(x) for x in (LENGTH, THRICE)},
@@ -91,13 +92,14 @@ EXPERIMENTS: dict[str, list[Any]] = {
 def _numbers() -> Iterator[Number]:
     for name, (runs, value) in CONDITIONS.items():
         source = REVIEWS if runs[0].generator == "24 verbs" else NOTES
-        yield Number(META, f"{name} ({SMALLER})", source, value, runs, count)
+        retuned = "; its rate was raised after a first run" * (name == "Around right")
+        yield Number(META, f"{name} ({SMALLER}{retuned})", source, value, runs, count)
     claim, runs = f"Mutual exclusivity as reviewed ({SMALLER})", compact("mutual exclusivity", 5)
     yield Number(META, claim, REVIEWS, REVIEWED_MUTUAL_EXCLUSIVITY, runs, count)
     claim, value = "Add-jump by augmentation", CONDITIONS["Add-jump by augmentation"][1]
     yield Number(META, f"{claim}, at the paper's size", NOTES, value, [PAPER_SIZE], count)
     for split, (mean, sem) in GECA_LOGS.items():
-        claim = f"GECA on {split} (with top-jump, and with more new pairs than its author had)"
+        claim = f"GECA on {SPLITS[split]} (with top-jump, and more new pairs than its author had)"
         source = "Andreas (2020), from its run logs"
         yield Number(CRITICS, claim, source, mean, METHODS["GECA"][split], count, sem)
 
