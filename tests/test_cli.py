@@ -202,7 +202,7 @@ def test_the_published_runs_verify(scanlib):
     assert weights >= len(experiments.WITH_WEIGHTS)
     summary = scanlib("verify").out
     skipped = re.findall("^Could not recount (.*)", summary, re.MULTILINE)
-    assert all(line.startswith("tatoeba") for line in skipped)  # the only runs on outside data
+    assert all(line.startswith(("tatoeba", "real-languages")) for line in skipped)  # outside data
     assert f"Recounted {runs - len(skipped)} runs, and decoded {weights} again" in summary
     assert "0 failures" in summary
 

@@ -20,7 +20,7 @@ from scanlib.studies.meta.episodes import ON_SCAN, Episode
 from scanlib.studies.meta.model import Encoder
 from scanlib.studies.meta.network import MetaNetwork
 from scanlib.studies.meta.runs import SIZES, Meta
-from scanlib.studies.meta.training import episode_loss
+from scanlib.studies.meta.training import MetaTrainer, episode_loss
 
 TINY = {"width": 12, "layers": 2, "dropout": 0.3}
 JUMP = Pair("jump", "I_JUMP")
@@ -127,6 +127,51 @@ def test_the_encoder_equals_pytorch_s_bidirectional_lstm_on_packed_sequences():
     assert torch.allclose(summaries, last[-2] + last[-1], atol=1e-6)
 
 
+@pytest.mark.parametrize("attention", [True, False])
+def test_the_memory_and_the_decoder_follow_the_equations_word_by_word(attention):
+    network = fresh(Meta("permutation", decoder_attention=attention, **TINY))
+    reader, decoder, support = network.model.reader, network.model.decoder, [*VERBS.items()]
+    for weight in network.model.parameters():
+        weight.data *= 4  # so that attention is far from even
+
+    def encode(encoder, vocabulary, sentence):
+        return [x[0] for x in encoder(*network.tensors(vocabulary, [sentence]))]
+
+    def look_up(query, keys, values):
+        weights = [torch.exp(query @ key / 12**0.5) for key in keys]
+        return sum(x * value for x, value in zip(weights, values, strict=True)) / sum(weights)
+
+    keys = [encode(reader.commands, network.commands, x)[1] for x, _ in support]
+    values = [encode(reader.actions, network.actions, x)[1] for _, x in support]
+    codes, _ = encode(reader.commands, network.commands, "jump twice")
+    c = [reader.combine(torch.cat([q, look_up(q, keys, values)])).tanh() for q in codes]
+    previous, start = torch.tensor([1, 3, 4]), torch.stack([c[-1], c[-1]])
+    states, _ = decoder.lstm(decoder.embedding(previous), (start, start))
+    if attention:
+        states = [decoder.combine(torch.cat([g, look_up(g, c, c)])).tanh() for g in states]
+    logits, _ = decoder(previous.expand(5, -1), network.read(support, ["jump twice"]))
+    assert torch.allclose(logits[-1], decoder.output(torch.stack([*states])), atol=1e-4)
+
+
+def test_each_ablation_reaches_the_training():
+    def first_loss(**switch):
+        run = Meta("permutation", **TINY, **switch)
+        return MetaTrainer(fresh(run), run).train(0, 1).item()
+
+    losses = first_loss(), first_loss(support_loss=False), first_loss(decoder_attention=False)
+    assert len(set(losses)) == 3 and first_loss() == losses[0]
+
+
+def test_adam_starts_afresh_halfway_at_a_tenth_of_the_rate():
+    run = Meta("permutation", episodes=2, learning_rate=0.01, **TINY)
+    network = fresh(run)
+    trainer, bias = MetaTrainer(network, run), network.model.decoder.output.bias
+    for n, rate in enumerate([0.01, 0.001]):
+        before = bias.detach().clone()
+        trainer.train(n, n + 1)  # Adam's first step moves each weight by the rate
+        assert (bias - before).abs().tolist() == pytest.approx([rate] * len(bias), rel=1e-3)
+
+
 @pytest.mark.parametrize("support_loss", [True, False])
 @pytest.mark.parametrize("attention", [True, False])
 def test_the_loss_is_the_mean_over_the_tokens_of_each_query_alone(support_loss, attention):
@@ -201,6 +246,14 @@ def test_a_mix_up_is_an_answer_with_one_action_for_another(tmp_path, monkeypatch
     assert analysis.mix_ups(Result(run, record), "usual support") == {("I_JUMP", "I_RUN"): 28}
 
 
+def test_accuracy_by_the_number_of_verbs(monkeypatch):
+    commands = ["jump", "jump and jump left", "turn left after jump", "jump and run"]
+    lines = [Pair(x, interpret(x)) for x in commands]
+    answers = [(line, Prediction(line.actions, ended=n > 0)) for n, line in enumerate(lines)]
+    monkeypatch.setattr(analysis, "_answers", lambda *_: answers)
+    assert analysis.by_verbs([None]).to_dict() == pytest.approx({1: 200 / 3, 2: 100})
+
+
 def test_geca_worked_out_on_paper():
     lines = [("walk", "W"), ("jump", "J"), ("walk twice", "W W"), ("run and walk", "R W")]
     new = augmentation.geca(tuple(map(Pair._make, lines)))
@@ -228,9 +281,12 @@ def test_what_swapping_reaches(split, words, reached):
     assert all(interpret(x.command) == x.actions for x in swapped.train[::50])
 
 
-def test_scores_on_pairs_that_no_added_line_gave_away(tmp_path):
+def test_scores_on_pairs_that_no_added_line_gave_away(tmp_path, monkeypatch):
     run = Run(augmentation.recipe("template_around_right", "directions"), "top-length")
     short = run.shortened(1)
-    short = replace(short, split=replace(short.split, train=short.split.test[:15]))
+    test = sorted(short.split.test)
+    short = replace(short, split=replace(short.split, train=test[:15]))
+    first_24_right = [Prediction(x.actions, ended=n < 24) for n, x in enumerate(test)]
+    monkeypatch.setattr(analysis, "read_predictions", lambda _: first_24_right)
     table = analysis.by_method({("swap", "x"): [Result(short, Store(tmp_path).execute(short))]})
-    assert table.leak.tolist() == [25]
+    assert table[["leak", "on pairs never trained on"]].values.tolist() == [[25, 20]]  # 9 of 45

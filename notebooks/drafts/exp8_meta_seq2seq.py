@@ -74,9 +74,10 @@ for command, actions in sorted(support, key=lambda pair: len(pair.actions))[:3]:
 # %% [markdown]
 # The words whose meanings change are *lexical*: they can only be looked up in the support. The others,
 # such as "twice" and "after", are *functional*: they never change, and end up in the weights. At test
-# time the weights are frozen, and the support gives meanings that training withheld. The five kinds of
-# episode below are Lake's Experiments 1 to 5. The first is not SCAN: four words name four colours, the
-# support shows three, and the network must infer that the fourth word takes the colour that is left.
+# time the weights are frozen, and the support gives an assignment that training withheld. The five *generators*
+# of episodes below are Lake's Experiments 1 to 5. The first is not SCAN: four words name four colours, the
+# support shows three, and the network must infer that the fourth word takes the colour that is left. The
+# last three add invented words and actions to SCAN's, which we call `dax1`, `I_DAX1` and so on.
 #
 # | Generator | What an episode draws | Never in training | Test support |
 # | --- | --- | --- | --- |
@@ -88,8 +89,8 @@ for command, actions in sorted(support, key=lambda pair: len(pair.actions))[:3]:
 #
 # ## The network
 #
-# One bidirectional LSTM reads commands, and another reads action sequences. Each support pair fills a
-# slot of the memory: the summary of its command is the key $k_i$, and that of its actions the value
+# One bidirectional LSTM of width $m$ reads commands, and another reads action sequences. Each support pair
+# fills a slot of the memory: the summary of its command is the key $k_i$, and that of its actions the value
 # $v_i$. The first LSTM also gives each word of the query a code $q_t$, which reads the memory by itself:
 #
 # $$a_{ti} = \mathrm{softmax}_i(q_t \cdot k_i / \sqrt{m}) \qquad c_t = \tanh(W_c [q_t ; \sum_i a_{ti} v_i] + b_c)$$
@@ -98,9 +99,10 @@ for command, actions in sorted(support, key=lambda pair: len(pair.actions))[:3]:
 #
 # $$w_{jt} = \mathrm{softmax}_t(g_j \cdot c_t / \sqrt{m}) \qquad p(y_j) = \mathrm{softmax}(W_o \tanh(W_u [g_j ; \sum_t w_{jt} c_t] + b_u) + b_o)$$
 #
-# The support pairs are also asked as queries, which is called the *support loss*. The paper's network
-# has width $m = 200$, two layers and dropout 0.5. Our **compact** one has width 64, one layer, dropout
-# 0.1 and three times the learning rate. We depart from the paper in two more ways: the decoder cannot
+# The support pairs are also asked as queries, which is called the *support loss*. Adam trains on 10,000
+# episodes, at a tenth of its rate from halfway. The paper's network has $m = 200$, two layers, dropout 0.5
+# and a rate of 0.001. Our **compact** one has $m = 64$, one layer, dropout 0.1 and a rate of 0.003.
+# We depart from the paper in two more ways: the decoder cannot
 # attend to padding, and a support command is encoded once for both its uses.
 #
 # ## Our result
@@ -135,21 +137,26 @@ chapter.say(
     holds=standard < 5 and min(by_permutation, by_augmentation) > 90,
 )
 chapter.say(
+    "The paper's baseline for augmentation is also trained on the invented verbs, and gets "
+    f"{experiments.STANDARD_WITH_NEW_VERBS}%. We have not run that one."
+)
+chapter.say(
     f'"Around right" is solved too, at {around_right:.1f}%. Length is not, at {length:.1f}%.',
     holds=around_right > 90 and length < 30,
 )
 full_size, usual_rate = store.results([experiments.PAPER_SIZE, experiments.USUAL_RATE])
 chapter.say(
     f'Our first run of "around right" got {float(count(usual_rate)):.1f}%. We then doubled the learning rate for '
-    "that generator alone. It was the best of four settings in pilots that withheld a second meaning, and were "
-    "scored on that and not on the test."
+    "that generator alone. It was the best of four settings in pilots that held out the episodes with one "
+    "more meaning, and were scored on those and not on the test. The pilots are not published."
 )
 chapter.say(f"One run of augmentation at the paper's size gets {float(count(full_size)):.2f}%.")
 chapter.say(
-    f"The version that was reviewed gave {experiments.REVIEWED_MUTUAL_EXCLUSIVITY}% for mutual "
-    f"exclusivity, and the final paper {experiments.CONDITIONS[five[0]][1]}%. We get "
-    f"{means[five[0]]:.1f}%. The reviewed version also had 24 verbs with only the whole true assignment "
-    f"withheld. There we get {means['Add-jump with 24 verbs']:.1f}%."
+    "The paper's reviews are public, and tell of an earlier version. That gave "
+    f"{experiments.REVIEWED_MUTUAL_EXCLUSIVITY}% for mutual exclusivity, where the final paper has "
+    f"{experiments.CONDITIONS[five[0]][1]}% and we get {means[five[0]]:.1f}%. It also had a generator that we call "
+    "*24 verbs*: augmentation, with only the whole true assignment withheld. That scored "
+    f"{experiments.CONDITIONS['Add-jump with 24 verbs'][1]}%, and we get {means['Add-jump with 24 verbs']:.1f}%."
 )
 
 # %% [markdown]
@@ -230,11 +237,17 @@ chapter.show("ablations", plots.learning_curves(curves, "condition", "pairs", "E
 no_loss, no_attention = (means[name] for name in ablations)
 theirs = [experiments.CONDITIONS[name][1] for name in ablations]
 chapter.say(
-    f"Both are needed. Without the support loss the test score is {no_loss:.1f}%, and the paper's is "
-    f"{theirs[0]}%. Without the decoder's attention it is {no_attention:.1f}%, well above the paper's "
-    f"{theirs[1]}%. The whole query must then pass through one vector, which the paper's stronger dropout "
-    "may harm more. We have not tested that.",
+    f"On these episodes, both are needed. Without the support loss the test score is {no_loss:.1f}%, and the "
+    f"paper's is {theirs[0]}%. Without the decoder's attention it is {no_attention:.1f}%, well above the paper's "
+    f"{theirs[1]}%. We found no bug, and have not tried this at the paper's size.",
     holds=max(no_loss, no_attention) < 50 and no_attention > theirs[1] + 10,
+)
+by_verbs = analysis.by_verbs(results[ablations[1]])
+chapter.say(
+    "Without attention, all that was looked up must reach the decoder in one vector, and that seems to hold one "
+    f'verb. These networks get {by_verbs[1]:.0f}% of the commands whose only verb is "jump", and '
+    f"{by_verbs[2]:.0f}% of those with another verb too.",
+    holds=by_verbs[1] > 70 and by_verbs[2] < 30,
 )
 
 # %% [markdown]
@@ -247,7 +260,7 @@ chapter.say(
 # ```{admonition} Often misquoted
 # :class: warning
 # These are not scores on the add-jump split as other methods use it. The episodes for add-jump and
-# "around right" draw on *all* of SCAN, and withhold only a meaning. Nor is any word new at test time:
+# "around right" draw on *all* of SCAN, and withhold only some assignments. Nor is any word new at test time:
 # each has a trained embedding. Length is the one experiment that keeps to its split.
 # ```
 #

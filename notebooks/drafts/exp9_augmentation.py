@@ -62,11 +62,11 @@ UNSEEN = analysis.PARTS["unseen"]
 # %% [markdown]
 # ## Do the episodes contain the test?
 #
-# Most episodes draw their [frames](exp8_meta_seq2seq) from all of SCAN. If one happens to give a command's words their true
+# Most episodes draw their frames from all of SCAN. If one happens to give a command's words their test
 # meanings, a test pair is trained on word for word. We call the share of such pairs the *leak*. It is
-# counted by drawing each run's episodes again. Two of the generators are ours: *own training set* is
-# augmentation with frames from add-jump's training set alone, and *thrice* is explained below. Every figure
-# in the tables is a percentage, as the mean ± SEM.
+# counted by drawing each run's episodes again. The generators are [the last chapter's](exp8_meta_seq2seq),
+# with two of ours: *own training set* is augmentation with frames from add-jump's training set alone, and
+# *thrice* is explained below. Every figure in the tables is a percentage, as the mean ± SEM.
 
 # %% tags=["hide-input"]
 with_episodes = [*experiments.LEAKS, *METHODS[ALL_OF_SCAN].values(), *METHODS[OWN_SET].values()]
@@ -75,8 +75,9 @@ chapter.table(summary(leaks, ["generator"], ["leak", "test", UNSEEN]))
 
 leak = leaks.groupby("generator").leak.mean()
 chapter.say(
-    f"Permutation trains on {leak['permutation']:.0f}% of its test pairs. "
-    'The generator with 24 verbs that never gives "jump" its true action, *augmentation*, has no leak.',
+    f"Permutation trains on {leak['permutation']:.0f}% of its test pairs. Like *mutual exclusivity* and *24 verbs*, "
+    "it withholds only whole assignments, and a query uses only part of one. *Augmentation* never gives "
+    '"jump" its true action, and has no leak.',
     holds=leak["permutation"] > 50 and leak["augmentation"] == 0,
 )
 unseen = leaks.groupby("generator")[UNSEEN].mean()
@@ -85,7 +86,7 @@ chapter.say(
     holds=unseen["permutation"] > 95,
 )
 chapter.say(
-    f"With frames from the add-jump training set alone, it gets {means[OWN_SET, JUMP]:.1f}%, against "
+    f"With frames from the add-jump training set alone, augmentation gets {means[OWN_SET, JUMP]:.1f}%, against "
     f"{means[ALL_OF_SCAN, JUMP]:.1f}% from all of SCAN. That keeps to the split, but test *commands* still "
     'occur with other meanings: the frame of "walk twice" can be filled with "jump".'
 )
@@ -142,7 +143,8 @@ chapter.say(
 logged, retuned = experiments.GECA_LOGS[JUMP][0], experiments.GECA_RETUNED[JUMP]
 chapter.say(
     f"```{{admonition}} Often misquoted\n:class: warning\nGECA's {logged}% on add-jump is not its limit. "
-    f"Those networks had not fitted their training sets, and its author's later work got {retuned}%.\n```"
+    "Those networks had not fitted their training sets. With other settings, the analysis notebook of "
+    f"{{cite:t}}`akyurek2021` has {retuned}%.\n```"
 )
 
 # %% [markdown]
@@ -152,8 +154,9 @@ chapter.say(
 # ## Something that the episodes did not anticipate
 #
 # A reviewer proposed a test that has nothing to do with the meanings of verbs: show "thrice" only in short
-# commands, and test it in long ones. We draw the line at five words. The episodes vary the verbs as
-# before, in frames from this split's training set. GECA again finds no new pair.
+# commands, and test it in long ones. Ours have up to five words in training, and more in the test. The
+# episodes vary the verbs as before, in frames from this split's training set. GECA again finds no new pair,
+# so again its runs are the plain ones.
 
 # %%
 thrice = scanlib.load_split("long_thrice")
@@ -165,9 +168,15 @@ chapter.table(summary(runs[runs.split == THRICE], ["method"], ["test"]))
 usual = analysis.accuracies(results[OWN_SET, THRICE])[analysis.PARTS["usual_support"]].mean()
 chapter.say(
     f"With episodes the network gets {means[OWN_SET, THRICE]:.1f}% from a support of bare verbs, and "
-    f"{usual:.1f}% from a usual one. With no episodes it gets {means[NO_EPISODES, THRICE]:.1f}%, and the plain "
+    f"{usual:.1f}% from one like those of training. With no episodes it gets {means[NO_EPISODES, THRICE]:.1f}%, and the plain "
     f"`top-jump` gets {means[PLAIN, THRICE]:.1f}%. So the episodes do not help here.",
     holds=max(usual, means[OWN_SET, THRICE]) < means[NO_EPISODES, THRICE] + 10,
+)
+longest = max(len(line.actions.split()) for line in thrice.train)
+longer = sum(len(line.actions.split()) > longest for line in thrice.test) / len(thrice.test)
+chapter.say(
+    f"Little of this is the length split again: {longer:.0%} of the test answers are longer than any in training.",
+    holds=longer < 0.1,
 )
 
 # %% [markdown]
@@ -192,7 +201,8 @@ fitted = runs[runs.method.isin([SWAPS, GECA]) & (runs.split == JUMP)].train.mean
 chapter.say(
     "Both doubts are largely borne out. Added pairs give a plain network most of the gain on add-jump. Meta "
     f"seq2seq is still ahead there, but that may be the learner's doing: `top-jump` fits only {fitted:.1f}% of "
-    'its enlarged training sets. And no method solves length or long "thrice", which none was told about.',
+    'its enlarged training sets. And no method solves long "thrice", which none was told about. Nor does any solve '
+    "length, although those episodes practise going from short answers to longer ones.",
     holds=min(means[SWAPS, JUMP], means[GECA, JUMP]) > 80
     and max(means[SWAPS, JUMP], means[GECA, JUMP], fitted) < means[OWN_SET, JUMP]
     and means.loc[:, [LENGTH, THRICE]].max() < 60,
@@ -244,7 +254,8 @@ if fresh := chapter.fresh(your_run):
 # 1. Swapping "left" and "right" cannot produce every "around right" test command. Which does it miss?
 #
 #    ````{dropdown} Solution
-#    Those with both "around left" and "around right". Their mirror images are test commands too.
+#    Those with both "around left" and "around right". Their mirror images have "around right" too, so
+#    training has none of them.
 #
 #    ```python
 #    import scanlib

@@ -8,9 +8,11 @@ from typing import Any
 import pandas as pd
 
 from scanlib.claims import Count, count
+from scanlib.grammar import VERBS
+from scanlib.pairs import Pair
 from scanlib.records import PREDICTIONS
 from scanlib.runs import Run
-from scanlib.scoring import read_predictions
+from scanlib.scoring import Prediction, read_predictions
 from scanlib.store import Result
 from scanlib.studies.meta.runs import Meta
 
@@ -49,14 +51,23 @@ def curves(results: Sequence[Result[Meta]]) -> pd.DataFrame:
 
 def mix_ups(result: Result[Meta], test: str) -> Counter[tuple[str, str]]:
     """For each (wanted, emitted) action, the wrong answers whose only fault is that mix-up."""
-    predictions = read_predictions(result.record.file(PREDICTIONS))
     found: Counter[tuple[str, str]] = Counter()
-    for line, prediction in result.run.answered(predictions)[test]:
+    for line, prediction in _answers(result, test):
         wanted, emitted = line.actions.split(), prediction.actions.split()
         faults = {(x, y) for x, y in zip(wanted, emitted, strict=False) if x != y}
         if len(wanted) == len(emitted) and len(faults) == 1:
             found.update(faults)
     return found
+
+
+def by_verbs(results: Sequence[Result[Meta]]) -> "pd.Series[float]":
+    """Test accuracy in percent, by the number of different verbs in the command."""
+    answers = pd.DataFrame(
+        {"verbs": len(VERBS.keys() & line.command.split()), "right": x.matches(line.actions)}
+        for result in results
+        for line, x in _answers(result, "test")
+    )
+    return 100 * answers.groupby("verbs").right.mean()
 
 
 def never_trained_on(result: Result[Run] | Result[Meta]) -> Count:
@@ -80,3 +91,7 @@ def by_method(results: Mapping[tuple[str, str], Sequence[Result[Any]]]) -> pd.Da
         for (method, split), runs in results.items()
         for x in runs
     )
+
+
+def _answers(result: Result[Meta], test: str) -> list[tuple[Pair, Prediction]]:
+    return result.run.answered(read_predictions(result.record.file(PREDICTIONS)))[test]

@@ -38,6 +38,7 @@ CONDITIONS: dict[str, tuple[list[Meta], float]] = {
     "Add-jump with 24 verbs": (compact("24 verbs"), 100),
 }
 REVIEWED_MUTUAL_EXCLUSIVITY = 96
+STANDARD_WITH_NEW_VERBS = 12.26
 PAPER_SIZE = Meta("augmentation")
 USUAL_RATE = Meta("around right", **SIZES["compact"])  # the run that prompted the pilots
 WITH_WEIGHTS = [compact("augmentation", 5)]
@@ -64,16 +65,17 @@ METHODS: dict[str, dict[str, Sequence[Run | Meta]]] = {
         THRICE: compact("thrice"),
     },
 }
+_FOR_EPISODES = "the class and its actions; invented members of it; a test support"
 GIVEN = {  # to each method, beyond the split's training pairs
     "Plain": "nothing",
     "Swapped words": "which words form a class, and each one's action",
     "GECA": "that fragments which share one context share all",
     "Meta seq2seq's network, no episodes": "nothing",
-    "Meta seq2seq, all of SCAN": "the class and its actions, every frame of SCAN, a test support",
-    "Meta seq2seq, own training set": "the class and its actions, a test support",
+    "Meta seq2seq, all of SCAN": f"{_FOR_EPISODES}; every frame of SCAN",
+    "Meta seq2seq, own training set": f"{_FOR_EPISODES}; for length, short and long pairs apart",
 }
 GECA_LOGS = {JUMP: (86.7, 1.7), AROUND: (82.1, 3.6)}  # mean and SEM in its author's ten runs
-GECA_RETUNED = {JUMP: 99.94, AROUND: 98.5}  # in the analysis notebook for arXiv 2106.03993
+GECA_RETUNED = {JUMP: 99.94, AROUND: 98.5}  # by Akyürek & Andreas (2021)
 # The generators whose leak is measured, beside those above.
 LEAKS = [compact(name) for name in ("mutual exclusivity", "permutation", "24 verbs")]
 
@@ -112,8 +114,8 @@ def _no_gain(episodes: Any, without: Any) -> Finding:
 def _conclusions() -> Iterator[Conclusion]:
     def paper(claim: str, names: list[str], holds: Callable[..., bool]) -> Conclusion:
         conditions = [CONDITIONS[name][0] for name in names]
-        # A prototype of the compact preset had been run on add-jump.
-        pilot = "Add-jump by augmentation" in names
+        # A prototype had been run on add-jump, and pilots chose the rate for around right.
+        pilot = not {"Add-jump by augmentation", "Around right"}.isdisjoint(names)
         return Conclusion(META, f"{claim} ({SMALLER})", NOTES, conditions, on_means(holds), pilot)
 
     def ours(claim: str, cells: list[tuple[str, str]], holds: Callable[..., bool]) -> Conclusion:
@@ -131,7 +133,7 @@ def _conclusions() -> Iterator[Conclusion]:
         lambda around, length: around > 90 and length < 30,
     )
     yield paper(
-        "The support loss and decoder attention are both needed: under 50% without either",
+        "Permutation needs the support loss and decoder attention: under 50% without either",
         ["Permutation, no support loss", "Permutation, no decoder attention"],
         lambda *means: max(means) < 50,
     )
