@@ -187,6 +187,7 @@ def test_rerun_all_draws_from_the_reader_s_own_runs(warm_clone, name, request):
     status, _, log = papermill(warm_clone, *paths, "--log-output", "-p", "rerun", "all", steps=1)
     assert status == 0, log
     expected = 5 if name == "tutorial_own_model" else len(catalog.runs_of([name]))
+    expected -= 6 * (name == "exp12_vars")  # its longer runs, once shortened, are its shorter ones
     assert len(trained_in(warm_clone)) == expected
     assert "not the paper's protocol" in log
 

@@ -16,7 +16,7 @@ from scanlib import ScanlibError
 from scanlib.kinds import read_outputs
 from scanlib.store import Result, Store
 from scanlib.studies.structure import measures, network
-from scanlib.studies.structure.analysis import learners, trend
+from scanlib.studies.structure.analysis import lead, learners, trend
 from scanlib.studies.structure.languages import SETS, Block, Labels, Language, Scene, load_language
 from scanlib.studies.structure.runs import Learning
 
@@ -141,6 +141,12 @@ def test_the_model_s_revision_is_recorded(language_model):
     from scanlib.studies.structure.language_model import versions
 
     assert re.fullmatch("[0-9a-f]{40}", versions(language_model)["revision"])
+
+
+def test_a_lead_is_over_languages_too():
+    these = pd.DataFrame({"language": [*"AAAB"], "score": [1, 2, 3, 5]})
+    those = pd.DataFrame({"language": [*"BA"], "score": [2, 1]})
+    assert lead(these, those, "score") == (2, 1, 3)  # it is 1 in A, and 3 in B
 
 
 def test_a_trend_is_over_languages_and_not_over_learners():

@@ -75,7 +75,9 @@ MEASURES = ["memorization", "generalization", "agreement", "like people, new"]
 
 # %% tags=["hide-input"]
 people = scores[scores.learner == "people"].groupby("language", sort=False)
-chapter.table(people[["structure", "exact match", *MEASURES[:3]]].mean().round(2).reset_index())
+chapter.table(
+    people[["structure", "exact match", *MEASURES[:3]]].mean().map("{:.2f}".format).reset_index()
+)
 
 # %% [markdown]
 # ## Three more learners
@@ -96,7 +98,7 @@ chapter.table(people[["structure", "exact match", *MEASURES[:3]]].mean().round(2
 #
 # ## Our result
 
-# %% tags=["hide-input"] mystnb={"image": {"alt": "Four measures against the structure of the language, for people, networks, a small language model and the nearest-scene control."}, "figure": {"caption": "Dots are learners, and lines join each language's means."}}
+# %% tags=["hide-input"] mystnb={"image": {"alt": "Four measures against the structure of the language, for people, networks, a small language model and the nearest-scene control."}, "figure": {"caption": "Dots are learners: for each language ten people, five networks, and three prompts of the small stand-in language model. Lines join their means."}}
 chapter.show("structure", pictures.by_structure(scores, MEASURES), scores)
 
 # %% [markdown]
@@ -108,28 +110,33 @@ chapter.show("structure", pictures.by_structure(scores, MEASURES), scores)
 every = [*MEASURES[:2], "generalization, linear", *MEASURES[2:], "like people, familiar"]
 chapter.table(analysis.trends(scores, every))
 
+kinds = dict(list(scores.groupby("learner")))
+means = scores.groupby("learner")[[*MEASURES, "exact match"]].mean()
+lowest = [analysis.trend(kinds["network"], x)[1] for x in MEASURES[1:]]
+chapter.say(
+    "With more structure, networks generalize more systematically, agree more, and are more like people. "
+    "They memorize almost every language in the end.",
+    holds=all(each > 0 for each in lowest) and means.memorization["network"] > 0.95,
+)
+_, low, high = analysis.lead(kinds["network"], kinds["nearest scene"], "generalization")
+chapter.say(
+    f"But the control does just as well. Over all languages, generalization is {means.generalization['network']:.2f} "
+    f"for networks, {means.generalization['nearest scene']:.2f} for copying the nearest scene, and "
+    f"{means.generalization['people']:.2f} for people. So this score does not show that the networks compose.",
+    holds=-0.05 < low <= high < 0.05,
+)
+exact, trends = means["exact match"], [analysis.trend(kinds[STAND_IN], x) for x in MEASURES]
+chapter.say(
+    f"The stand-in language model is too weak for the task. It recalls {exact[STAND_IN]:.0%} of the labels in its "
+    f"prompt exactly, where networks recall {exact['network']:.0%} of theirs and people {exact['people']:.0%}. "
+    "Each of its intervals includes zero, so it is no evidence either way.",
+    holds=exact[STAND_IN] < 0.2 and all(low < 0 < high for _, low, high in trends),
+)
 for kind, undefined in scores[scores.generalization.isna()].groupby("learner"):
     chapter.say(
-        f"Left out: {len(undefined)} learners of the kind *{kind}*. Their labels are all equally far "
-        "apart, so they have no generalization score."
+        f"A learner that gives every scene one label has no generalization score. That leaves out "
+        f"{len(undefined)} of the {len(kinds[kind])} of the kind *{kind}*."
     )
-
-r = {x: analysis.trend(scores[scores.learner == "network"], x)[0] for x in MEASURES[1:]}
-chapter.say(
-    "With more structure, networks generalize more systematically, agree more, and are more like people.",
-    holds=all(each > 0 for each in r.values()),
-)
-means = scores.groupby("learner")[MEASURES].mean()
-chapter.say(
-    f"Over all languages, generalization is {means.generalization['network']:.2f} for networks, "
-    f"{means.generalization['people']:.2f} for people, and {means.generalization['nearest scene']:.2f} "
-    "for copying the nearest scene."
-)
-exact = scores.groupby("learner")["exact match"].mean()
-chapter.say(
-    f"The stand-in language model recalls {exact[STAND_IN]:.0%} of the labels in its prompt exactly. "
-    f"Networks recall {exact['network']:.0%} of theirs, and people {exact['people']:.0%}."
-)
 
 # %% [markdown]
 # ## Along the way
@@ -137,6 +144,17 @@ chapter.say(
 # %% tags=["hide-input"] mystnb={"image": {"alt": "Memorization and generalization over 100 epochs, with a line for each language."}, "figure": {"caption": "The mean of five networks for each language. An epoch is one person's whole lesson."}}
 curves = analysis.curves(results["network"])
 chapter.show("epochs", pictures.by_epoch(curves, MEASURES[:2]), curves)
+
+# %% tags=["hide-input"]
+leaders = (
+    curves.loc[curves.groupby("epoch").memorization.idxmax()].set_index("epoch").reindex([10, 40])
+)
+early, late = leaders.itertuples()
+chapter.say(
+    f"Structure is not what pays first. After {early.Index} epochs the best memorized language is {early.language}, "
+    f"which has the fewest distinct labels. After {late.Index} it is the highly structured {late.language}.",
+    holds=early.language == "S2" and late.structure > 0.75,
+)
 
 # %% [markdown]
 # ## What it means
@@ -153,6 +171,8 @@ chapter.show("epochs", pictures.by_epoch(curves, MEASURES[:2]), curves)
 # ```
 #
 # ## The claims, scored
+#
+# Each predicate tests only a sign. Where an interval includes zero, its verdict is worth little.
 
 # %% tags=["hide-input"]
 chapter.show_claims()
@@ -166,6 +186,7 @@ chapter.show_claims()
 #
 # This downloads nothing. It trains two networks for half the epochs, on each of four **generated languages
 # that are not the paper's**. Add `-p languages real` for [the real ones](../book/manual/own_data.md#official-files).
+# As given, the command took <!-- generated: time_exp11_input_structure --><!-- end --> on one core of an AMD EPYC.
 # The manual has [every parameter](../book/manual/rerunning).
 
 # %% tags=["fresh", "nbval-ignore-output", "remove-output", "hide-input"]

@@ -32,6 +32,7 @@ updates = None  # as many as in that simulation's published runs
 
 # %% tags=["hide-cell"]
 import numpy as np
+import pandas as pd
 
 from scanlib import plots
 from scanlib.chapter import Chapter
@@ -49,20 +50,21 @@ chapter = Chapter(
 )
 your_run = chapter.yours(Vars(condition, simulation, updates=updates))
 store = chapter.store()
-declared = {1: experiments.RECALL, 2: experiments.ODD_ONE_OUT}
+declared = {1: experiments.RECALL, 2: experiments.ODD_ONE_OUT, "longer": experiments.LONGER}
 results = {n: store.results(x for runs in declared[n].values() for x in runs) for n in declared}
 runs = {n: accuracies(each) for n, each in results.items()}
-SCORES = ["train", "test", "test, in VARS"]
+SCORES = ["train", "test", "train, in VARS", "test, in VARS"]
 
 
-def headline(n, fresh=()):
+def panel(n, fresh=(), title=""):
     def wrapped(table):
         return table.assign(condition=table.condition.str.replace(" ", "\n", n=1))
 
     reported = {name.replace(" ", "\n", 1): x for name, x in experiments.REPORTED.items() if n == 1}
     yours, source = wrapped(accuracies(fresh)) if fresh else None, "the authors' runs"
-    panel = plots.Panel(wrapped(runs[n]), "condition", paper=reported, fresh=yours, source=source)
-    return plots.against_paper(panel)
+    return plots.Panel(
+        wrapped(runs[n]), "condition", title=title, paper=reported, fresh=yours, source=source
+    )
 
 
 # %% [markdown]
@@ -105,8 +107,8 @@ chapter.say(
     "piecewise linear one."
 )
 
-# %% tags=["hide-input"] mystnb={"image": {"alt": "Test accuracy of each run of the recall task, in six conditions, beside the authors' runs."}, "figure": {"caption": "Recall of the held-out pair. Dots are runs; bars are their mean ± SEM. A guess scores 10%."}}
-chapter.show("recall", headline(1), runs[1])
+# %% tags=["hide-input"] mystnb={"image": {"alt": "Test accuracy of each run of the recall task, in six conditions, beside the authors' runs."}, "figure": {"caption": "Recall of the held-out pair, after shorter training than the authors gave. Dots are nine runs; bars are their mean ± SEM. A guess scores 10%."}}
+chapter.show("recall", plots.against_paper(panel(1)), runs[1])
 
 # %% tags=["hide-input"]
 chapter.table(summary(runs[1], ["condition"], SCORES))
@@ -144,16 +146,32 @@ chapter.show("curves", plots.learning_curves(along, "condition", "part", "Update
 
 # %% tags=["hide-input"]
 chapter.say(
-    f"This is **smaller than the paper's**: our images have half the width, and a run has "
-    f"{odd_one_out.UPDATES:,} updates where the authors' had 25,000. The six shapes are our own, and we "
-    "leave out their comparison with a pretrained VGG16."
+    f"This is **smaller than the paper's**: our images have half the width, and a run has {odd_one_out.UPDATES:,} "
+    "updates. That proved too few to learn the VARS output, so we gave two conditions the authors' "
+    f"{experiments.LONG:,} as well. The six shapes are our own, and we leave out their comparison with a "
+    "pretrained VGG16."
 )
 
-# %% tags=["hide-input"] mystnb={"image": {"alt": "Test accuracy of each run of the odd-one-out task, in three conditions."}, "figure": {"caption": "Finding a green odd one, at a reduced size. Dots are runs; bars are their mean ± SEM. A guess scores a third."}}
-chapter.show("odd_one_out", headline(2), runs[2])
+# %% tags=["hide-input"] mystnb={"image": {"alt": "Test accuracy of each run of the odd-one-out task, after a short and a long training."}, "figure": {"caption": "Finding a green odd one, in smaller images than the paper's. Dots are three runs; bars are their mean ± SEM. A guess scores a third."}}
+titles = {n: f"Updates: {results[n][0].run.budget:,}" for n in (2, "longer")}
+both = pd.concat([runs[2], runs["longer"]])
+figure = plots.against_paper(*(panel(n, title=title) for n, title in titles.items()))
+chapter.show("odd_one_out", figure, both)
 
 # %% tags=["hide-input"]
-chapter.table(summary(runs[2], ["condition"], SCORES))
+chapter.table(summary(both, ["updates", "condition"], SCORES))
+
+short, long = (runs[n].groupby("condition")[SCORES].mean() for n in titles)
+chapter.say(
+    "After the short training no condition beats a guess by much, and full VARS describes only "
+    f"{short['train, in VARS']['full VARS']:.1f}% of its training images correctly.",
+    holds=short.test.max() < 45 and short["train, in VARS"]["full VARS"] < 5,
+)
+chapter.say(
+    f"After the long one it describes {long['train, in VARS']['full VARS']:.0f}% of them, and finds "
+    f"{long.test['full VARS']:.0f}% of the green odd ones, against the baseline's {long.test['baseline']:.0f}%.",
+    holds=long.test["full VARS"] > long.test["baseline"] + 10,
+)
 
 # %% [markdown]
 # ## What it means
@@ -181,14 +199,13 @@ chapter.show_claims()
 # ```
 #
 # This trains one more network on recall with full VARS, like ours. Try `-p condition baseline`, or
-# `-p simulation 2`. The manual has [every parameter](../book/manual/rerunning).
+# `-p simulation 2`. As given, the command took <!-- generated: time_exp12_vars --><!-- end --> on one core of an
+# AMD EPYC. The manual has [every parameter](../book/manual/rerunning).
 
 # %% tags=["fresh", "nbval-ignore-output", "remove-output", "hide-input"]
 if fresh := chapter.fresh(your_run):
-    figure = headline(simulation, fresh)
-    figure.axes[0].set_title(
-        f"Updates: {your_run.budget:,} in your run, {your_run.task.UPDATES:,} in ours"
-    )
+    title = f"Updates: {your_run.budget:,} in your run, {your_run.task.UPDATES:,} in ours"
+    figure = plots.against_paper(panel(simulation, fresh, title))
     chapter.show("fresh", figure, accuracies(fresh))
 
 # %% [markdown]

@@ -46,6 +46,13 @@ def trend(rows: pd.DataFrame, measure: str) -> tuple[float, float, float]:
     return found, *bootstrap_interval(structure, scores, statistic=r)
 
 
+def lead(rows: pd.DataFrame, others: pd.DataFrame, measure: str) -> tuple[float, float, float]:
+    """How far these learners are ahead of the others: a mean over languages, and its interval."""
+    first, second = (x.groupby("language")[measure].mean() for x in (rows, others))
+    leads = (first - second).dropna()
+    return (leads.mean(), *bootstrap_interval(leads)) if len(leads) else (math.nan,) * 3
+
+
 def trends(table: pd.DataFrame, measures: Sequence[str]) -> pd.DataFrame:
     """That, as text, with a row for each measure and a column for each kind of learner."""
 

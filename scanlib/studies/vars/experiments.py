@@ -1,6 +1,7 @@
 """The VARS runs. The paper's tables were not seen, so numbers come from its authors' repository."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from scanlib.claims import Conclusion, Number, beats, count
 from scanlib.studies.vars.runs import CONDITIONS, Vars
@@ -9,7 +10,15 @@ CHAPTER, ABSTRACT = "exp12_vars", "Vankov & Bowers (2020), abstract"
 
 RECALL = {name: [Vars(name, seed=seed) for seed in range(9)] for name in CONDITIONS[1]}
 ODD_ONE_OUT = {name: [Vars(name, 2, seed) for seed in range(3)] for name in CONDITIONS[2]}
-EXPERIMENTS = {CHAPTER: [run for x in (RECALL, ODD_ONE_OUT) for runs in x.values() for run in runs]}
+
+# On that budget a network does not fit its VARS targets, so two conditions also get the authors'.
+LONG = 25_000
+LONGER = {
+    x: [replace(run, updates=LONG) for run in ODD_ONE_OUT[x]] for x in ("baseline", "full VARS")
+}
+EXPERIMENTS = {
+    CHAPTER: [run for x in (RECALL, ODD_ONE_OUT, LONGER) for runs in x.values() for run in runs]
+}
 
 # Task accuracy in Simulation 1: mean, standard deviation and number of runs.
 AUTHORS_RUNS = {"baseline": (26, 14, 12), "symbols only": (80, 18, 15), "full VARS": (66, 26, 15)}
@@ -28,9 +37,9 @@ def _claims() -> Iterator[Number | Conclusion]:
     claim = 'Recall: "symbols only" beats "baseline" by 10 points'
     pair = [RECALL["symbols only"], RECALL["baseline"]]
     yield Conclusion(CHAPTER, claim, "Runs in the authors' code", pair, beats)
-    claim = "Odd one out (reduced, not the paper's size): full VARS beats the baseline by 10 points"
-    pair = [ODD_ONE_OUT["full VARS"], ODD_ONE_OUT["baseline"]]
-    yield Conclusion(CHAPTER, claim, ABSTRACT, pair, beats)
+    for runs, scope in (ODD_ONE_OUT, "and a shorter run"), (LONGER, "but the authors' updates"):
+        claim = f"Odd one out (smaller images, {scope}): full VARS beats the baseline by 10 points"
+        yield Conclusion(CHAPTER, claim, ABSTRACT, [runs["full VARS"], runs["baseline"]], beats)
 
 
 CLAIMS = list(_claims())

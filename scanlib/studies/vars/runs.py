@@ -88,9 +88,16 @@ class Vars:
 
 def accuracies(results: Sequence[Result[Vars]]) -> pd.DataFrame:
     """One row for each run, in percent."""
-    parts = {"train": "train", "test": "test", "test_vars": "test, in VARS"}
+    parts = {
+        x: x.replace("_vars", ", in VARS") for x in ("train", "test", "train_vars", "test_vars")
+    }
     return pd.DataFrame(
-        {"condition": run.condition, "seed": run.seed, "status": record.status}
+        {
+            "condition": run.condition,
+            "updates": run.budget,
+            "seed": run.seed,
+            "status": record.status,
+        }
         | {name: 100 * record.metrics.get(f"{x}_accuracy", np.nan) for x, name in parts.items()}
         for run, record in results
     )
