@@ -22,11 +22,12 @@ from tutorial_loop import TutorialLoop
 
 import scanlib
 from scanlib import draws
+from scanlib.book.scorecard import markdown
 from scanlib.execution import prepare
+from scanlib.machinery.processor import one_thread
 from scanlib.provenance import processor
 from scanlib.runs import Run
-from scanlib.scorecard import markdown
-from scanlib.training import TorchTrainer, one_thread
+from scanlib.training import TorchTrainer
 from scanlib.vocabulary import Examples
 
 WARM_UP = 2000  # an untrained network ends its free-running trials at once, which flatters all

@@ -8,12 +8,12 @@ import time
 import numba
 import pandas as pd
 
+from scanlib.book.scorecard import markdown
 from scanlib.compiled import linear
 from scanlib.execution import prepare
+from scanlib.machinery.processor import one_thread
 from scanlib.runs import Run
-from scanlib.scorecard import markdown
 from scanlib.studies.translation.experiments import BASELINE
-from scanlib.training import one_thread
 
 WARM_UP, TRIALS, ROUNDS = 200, 300, 50
 

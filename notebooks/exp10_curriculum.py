@@ -38,7 +38,7 @@ alpha = 0.03  # the gradient step
 import pandas as pd
 
 from scanlib import plots
-from scanlib.chapter import Chapter
+from scanlib.book.chapter import Chapter
 from scanlib.studies.curriculum import experiments, pictures
 from scanlib.studies.curriculum.runs import Curriculum, learners
 

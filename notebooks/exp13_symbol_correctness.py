@@ -36,8 +36,8 @@ import numpy as np
 import pandas as pd
 
 from scanlib import plots
-from scanlib.chapter import Chapter
-from scanlib.kinds import read_outputs
+from scanlib.book.chapter import Chapter
+from scanlib.machinery.brief_runs import read_outputs
 from scanlib.studies.symbols import experiments, task
 from scanlib.studies.symbols.runs import Symbols, networks
 

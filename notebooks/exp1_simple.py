@@ -40,7 +40,7 @@ import pandas as pd
 
 import scanlib
 from scanlib import plots
-from scanlib.chapter import Chapter
+from scanlib.book.chapter import Chapter
 from scanlib.errors import check_choice, whole_number
 from scanlib.statistics import summary
 from scanlib.studies.scan import analysis, paper

@@ -36,7 +36,7 @@ import pandas as pd
 
 import scanlib
 from scanlib import plots
-from scanlib.chapter import Chapter
+from scanlib.book.chapter import Chapter
 from scanlib.claims import count, mean_accuracy, median_run
 from scanlib.errors import check_choice
 from scanlib.statistics import summary

@@ -31,7 +31,7 @@ model = "top-length"
 # %% tags=["hide-cell"]
 import scanlib
 from scanlib import plots
-from scanlib.chapter import Chapter
+from scanlib.book.chapter import Chapter
 from scanlib.claims import count
 from scanlib.statistics import summary
 from scanlib.studies.scan import analysis, paper

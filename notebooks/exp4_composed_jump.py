@@ -35,7 +35,7 @@ from collections import Counter
 
 import scanlib
 from scanlib import plots
-from scanlib.chapter import Chapter
+from scanlib.book.chapter import Chapter
 from scanlib.claims import mean_accuracy
 from scanlib.errors import whole_number
 from scanlib.statistics import summary

@@ -34,7 +34,7 @@ import pandas as pd
 
 import scanlib
 from scanlib import plots
-from scanlib.chapter import Chapter
+from scanlib.book.chapter import Chapter
 from scanlib.claims import mean_accuracy, median_run
 from scanlib.representations import similarities
 from scanlib.statistics import summary

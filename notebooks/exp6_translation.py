@@ -44,7 +44,7 @@ import pandas as pd
 
 import scanlib
 from scanlib import plots
-from scanlib.chapter import Chapter
+from scanlib.book.chapter import Chapter
 from scanlib.errors import check_choice
 from scanlib.statistics import summary
 from scanlib.studies.translation import analysis, experiments, probes

@@ -28,7 +28,7 @@ import torch
 from torch import nn
 
 import scanlib
-from scanlib.chapter import Chapter
+from scanlib.book.chapter import Chapter
 
 chapter = Chapter(
     "tutorial_own_model", rerun=rerun, seed=seed, jobs=jobs, output_dir=output_dir, trials=trials

@@ -35,7 +35,6 @@ CLAIMS: list[Number | Conclusion] = [
     *translation.CLAIMS,
     *(claim for study in _LATER for claim in study.CLAIMS),
 ]
-HEADLINES = numbers.HEADLINES
 
 
 def runs_of(names: Iterable[str] = ()) -> list[Runnable]:

@@ -185,6 +185,7 @@ def reproduce(
     experiments on request, such as full_search.
     """
     from scanlib import catalog, runner
+    from scanlib.machinery import progress
     from scanlib.store import Store
 
     runs = catalog.runs_of(experiments)
@@ -194,8 +195,8 @@ def reproduce(
     if dry_run:
         plan = runner.plan(runs, Store(out))
         for run, seconds in plan.items():
-            click.echo(f"{runner.duration(seconds):>8}  {run}")
-        forecast = runner.forecast([*plan.values()], jobs)
+            click.echo(f"{progress.duration(seconds):>8}  {run}")
+        forecast = progress.forecast([*plan.values()], jobs)
         click.echo(f"{len(plan):,} of {len(runs):,} runs are missing. {forecast}")
         return
     records = runner.run_all(runs, out=out, jobs=jobs, scheduler=scheduler)
@@ -209,7 +210,7 @@ def reproduce(
 @click.option("--runs", metavar="DIR", help="Where the runs are.  [default: results/local]")
 def publish(runs: str | None) -> None:
     """Copy the book's finished runs to results/published."""
-    from scanlib import publishing
+    from scanlib.book import publishing
     from scanlib.store import Store
 
     click.echo("\n".join(publishing.publish(Store(runs), Store.published())))
@@ -220,7 +221,7 @@ def publish(runs: str | None) -> None:
 @json_option
 def scorecard(runs: str | None, as_json: bool) -> None:
     """Score each of the papers' claims against the runs."""
-    from scanlib import scorecard as card
+    from scanlib.book import scorecard as card
 
     rows = card.score_claims(card.EitherTrainer(_existing_store(runs).folder))
     if as_json:
@@ -241,7 +242,7 @@ def scorecard(runs: str | None, as_json: bool) -> None:
 @runs_option
 def verify(runs: str | None) -> None:
     """Derive every count again from predictions and weights."""
-    from scanlib import verification
+    from scanlib.book import verification
 
     outcome = verification.verify(_existing_store(runs))
     for heading, lines in ("Could not recount", outcome.skipped), ("FAILED", outcome.failures):

@@ -61,7 +61,7 @@ def log_probability(
     model: Any, commands: Tensor, lengths: Tensor, targets: Tensor, target_lengths: Tensor
 ) -> list[float]:
     """log p(target | command) for each row, the target's EOS included."""
-    inputs = torch.cat([torch.full_like(targets[:, :1], SOS), targets[:, :-1]], 1)
+    inputs = after_sos(targets)
     logits, _ = model.decode(inputs, model.encode(commands, lengths))
     each = logits.log_softmax(-1).gather(2, targets[:, :, None])[:, :, 0]
     padding = torch.arange(targets.shape[1], device=targets.device) >= target_lengths[:, None]
@@ -74,3 +74,8 @@ def _take(state: Any, rows: Tensor) -> Any:
         return state[rows]
     parts = [_take(part, rows) for part in state]
     return state._make(parts) if hasattr(state, "_make") else tuple(parts)
+
+
+def after_sos(targets: Tensor) -> Tensor:
+    """The decoder's inputs (B, T) under teacher forcing: SOS, then each target but the last."""
+    return torch.cat([torch.full_like(targets[:, :1], SOS), targets[:, :-1]], 1)

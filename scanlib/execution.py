@@ -9,8 +9,9 @@ from typing import Any
 
 import torch
 
-from scanlib.checkpoints import train_from_checkpoint
 from scanlib.errors import ScanlibError
+from scanlib.machinery.checkpoints import train_from_checkpoint
+from scanlib.machinery.processor import check_device, one_thread
 from scanlib.model import Seq2Seq
 from scanlib.network import Network
 from scanlib.pairs import Pair
@@ -20,7 +21,7 @@ from scanlib.runs import OwnModel, Run
 from scanlib.scoring import count_correct, count_test, tally, write_predictions
 from scanlib.settings import Architecture
 from scanlib.splits import Split, shuffled
-from scanlib.training import check_device, make_trainer, one_thread
+from scanlib.training import make_trainer
 from scanlib.vocabulary import Examples, Vocabulary
 
 CURVE_SAMPLE = 200  # commands from each part of the split

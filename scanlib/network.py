@@ -1,22 +1,18 @@
 """A model with its vocabularies: strings in, strings out. Stored as one safetensors file."""
 
-import json
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-import safetensors
-import safetensors.torch
 import torch
 from torch import Tensor
 
 from scanlib import decoding
 from scanlib.errors import ScanlibError
-from scanlib.files import write_atomically
+from scanlib.machinery.tensor_files import read_tensors, write_tensors
 from scanlib.model import Seq2Seq
-from scanlib.records import check_format
 from scanlib.scoring import Prediction
 from scanlib.settings import Architecture
 from scanlib.vocabulary import MARKERS, SOS, Vocabulary
@@ -167,25 +163,3 @@ class Network:
 
     def _prediction(self, decoded: decoding.Decoded) -> Prediction:
         return Prediction(self.actions.decode(decoded.tokens), decoded.ended)
-
-
-def write_tensors(path: Path, tensors: Mapping[str, Tensor], header: dict[str, Any]) -> None:
-    # Copies, since safetensors refuses tied weights. One metadata key, since it reorders several.
-    copies = {name: tensor.detach().cpu().contiguous().clone() for name, tensor in tensors.items()}
-    write_atomically(path, safetensors.torch.save(copies, {"scanlib": json.dumps(header)}))
-
-
-def read_tensors(path: Path, newest_format: int) -> tuple[dict[str, Tensor], dict[str, Any]]:
-    """Tensors and their JSON header. Nothing in the file is ever executed."""
-    if not path.is_file():
-        raise ScanlibError(f"There is no file {path}.")
-    try:
-        with safetensors.safe_open(path, framework="pt") as file:
-            header = json.loads((file.metadata() or {})["scanlib"])
-            tensors = {name: file.get_tensor(name).clone() for name in file.keys()}  # noqa: SIM118
-    except (safetensors.SafetensorError, KeyError, OSError, ValueError) as error:
-        raise ScanlibError(
-            f"{path} is damaged, or was not written by scanlib ({error})."
-        ) from error
-    check_format(path, header, newest_format)
-    return tensors, header

@@ -1,29 +1,20 @@
 """Do whichever runs are missing: in this process, on several cores, or on a Dask cluster."""
 
-import os
-import sys
-import threading
-import time
 import warnings
-from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager, suppress
+from collections.abc import Sequence
+from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import joblib
-import psutil
-from joblib.externals.loky.process_executor import BrokenProcessPool
-from tqdm import tqdm
-
-from scanlib.errors import RunsFailed, ScanlibError, reason, whole_number
+from scanlib.errors import RunsFailed, ScanlibError, reason
+from scanlib.machinery.progress import progress_bar, say
+from scanlib.machinery.workers import job_count, run_here
 from scanlib.records import Record, Runnable, identity
 from scanlib.runs import Model, Run
 from scanlib.settings import Protocol
 from scanlib.splits import Split
 from scanlib.store import Store
-
-Attempt = tuple[int, Record | Exception]  # a run's place in the list, and how it went
 
 
 def train(
@@ -68,7 +59,7 @@ def run_all(
         except ScanlibError as error:
             results[identity(run)] = error
     if reused := sum(isinstance(result, Record) for result in results.values()):
-        _say(f"Reusing {reused} of {len(distinct)} runs, finished earlier in {store.folder}.")
+        say(f"Reusing {reused} of {len(distinct)} runs, finished earlier in {store.folder}.")
 
     if missing := [run for run in distinct if identity(run) not in results]:
         store.check_writable()
@@ -76,19 +67,19 @@ def run_all(
         seconds = _longest_first(missing)[0] if len(missing) > 1 else {missing[0]: 1.0}
         missing = list(seconds)
         if scheduler:
-            from scanlib.cluster import run_on_cluster
+            from scanlib.machinery.cluster import run_on_cluster
 
             outcomes = run_on_cluster(missing, store, scheduler)
         else:
-            outcomes = _run_here(missing, store, min(jobs, len(missing)), force)
-        with _progress(seconds, store) as finished, closing(outcomes):  # type: ignore[type-var]
+            outcomes = run_here(missing, store, min(jobs, len(missing)), force)
+        with progress_bar(seconds, store) as finished, closing(outcomes):
             for n, result in outcomes:
                 results[identity(missing[n])] = result
                 finished.append(missing[n])
                 if isinstance(result, Exception) and len(missing) > 1:
-                    _say(f"Failed: {missing[n]}: {reason(result)}")
+                    say(f"Failed: {missing[n]}: {reason(result)}")
                 elif isinstance(result, Record) and result.status != "finished":
-                    _say(f"Diverged, and recorded as such: {missing[n]}")
+                    say(f"Diverged, and recorded as such: {missing[n]}")
 
     failures = [(x, e) for x in distinct if isinstance(e := results[identity(x)], Exception)]
     if failures:
@@ -106,20 +97,6 @@ def plan(runs: Sequence[Runnable], store: Store) -> dict[Runnable, float]:
     return seconds
 
 
-def forecast(seconds: Sequence[float], jobs: int | None) -> str:
-    jobs, total = min(job_count(jobs), max(len(seconds), 1)), sum(seconds)
-    elapsed = max([total / jobs, *seconds])
-    hours = f" ({total / 3600:,.1f} core-hours)" if total > 3600 else ""
-    cores = f" with {jobs} jobs{hours}" if jobs > 1 else ""
-    return f"Expect about {duration(elapsed)} on this machine{cores}."
-
-
-def duration(seconds: float) -> str:
-    if seconds < 100:
-        return f"{seconds:.{int(seconds < 0.95)}f} s"
-    return f"{seconds / 60:.0f} min" if seconds < 6000 else f"{seconds / 3600:,.1f} h"
-
-
 def _longest_first(runs: Sequence[Runnable]) -> tuple[dict[Runnable, float], list[Exception]]:
     seconds, failures = dict.fromkeys(runs, 1.0), []
     for run in runs:
@@ -130,10 +107,6 @@ def _longest_first(runs: Sequence[Runnable]) -> tuple[dict[Runnable, float], lis
     return dict(sorted(seconds.items(), key=lambda each: -each[1])), failures
 
 
-def job_count(jobs: int | None) -> int:
-    return int(joblib.cpu_count()) if jobs is None else whole_number("jobs", jobs, least=1)
-
-
 def with_usable_engine(run: Any) -> Any:
     """The run itself, or its twin on the PyTorch trainer where Numba cannot load."""
     from scanlib.training import can_compile
@@ -141,91 +114,3 @@ def with_usable_engine(run: Any) -> Any:
     if getattr(run, "engine", None) == "compiled" and not can_compile():
         return replace(run, engine="torch")
     return run
-
-
-def _run_here(runs: Sequence[Runnable], store: Store, jobs: int, force: bool) -> Iterator[Attempt]:
-    if jobs == 1:
-        yield from (_attempt(n, run, store, force) for n, run in enumerate(runs))
-        return
-    waiting = dict(enumerate(runs))
-    crashes = 0
-    while waiting:
-        workers = joblib.parallel_config(
-            "loky", inner_max_num_threads=1, initializer=_follow, initargs=(os.getpid(),)
-        )
-        tasks = [joblib.delayed(_attempt)(n, run, store, force) for n, run in waiting.items()]
-        try:
-            with workers:
-                parallel = joblib.Parallel(jobs, return_as="generator_unordered", batch_size=1)
-                for n, result in parallel(tasks):
-                    del waiting[n]
-                    yield n, result
-        except BrokenProcessPool:
-            # One dead worker takes the pool down. The runs resume from their checkpoints.
-            crashes += 1
-            if crashes == 3:
-                break
-    for n, run in waiting.items():  # alone now, so that the run that kills workers is found out
-        try:
-            with workers:
-                yield from joblib.Parallel(2)([joblib.delayed(_attempt)(n, run, store, force)])
-        except BrokenProcessPool:
-            yield n, ScanlibError("its process was killed, perhaps for lack of memory.")
-
-
-def _attempt(n: int, run: Runnable, store: Store, force: bool) -> Attempt:
-    try:
-        return n, store.execute(run, force)
-    except Exception as error:
-        return n, error
-
-
-def _follow(parent: int) -> None:
-    """Make this worker exit as soon as its parent is gone, even after kill -9."""
-
-    def watch() -> None:
-        with suppress(psutil.NoSuchProcess):
-            process = psutil.Process(parent)
-            while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
-                time.sleep(0.2)
-        os._exit(1)
-
-    threading.Thread(target=watch, daemon=True).start()
-
-
-@contextmanager
-def _progress(seconds: dict[Runnable, float], store: Store) -> Iterator[list[Runnable]]:
-    """A bar on stderr, weighted by each run's expected time. Add to the list as runs finish."""
-    finished: list[Runnable] = []
-    stop = threading.Event()
-    # In a log or a notebook every redrawing stays, so there are fewer of them.
-    pause = 0.5 if sys.stderr.isatty() else 10
-    layout = "{desc} {percentage:3.0f}%|{bar:20}| {elapsed} so far, {remaining} left"
-    total = sum(seconds.values())
-
-    def done() -> float:
-        over = set(finished)
-        return sum(time * (1 if x in over else store.progress(x)) for x, time in seconds.items())
-
-    def redraw() -> None:
-        bar.n = min(total, max(bar.n, done()))
-        bar.set_description_str(f"{len(finished)}/{len(seconds)} runs")
-
-    def watch() -> None:
-        while not stop.wait(pause):
-            redraw()
-
-    description = f"0/{len(seconds)} runs"
-    with tqdm(total=total, initial=done(), desc=description, bar_format=layout) as bar:
-        watcher = threading.Thread(target=watch, daemon=True)
-        watcher.start()
-        try:
-            yield finished
-            redraw()
-        finally:
-            stop.set()
-            watcher.join()
-
-
-def _say(message: str) -> None:
-    tqdm.write(message, file=sys.stderr)

@@ -133,7 +133,7 @@ class Run:
     # PyTorch loads only when something is trained: finding a published run needs none of it.
 
     def estimate(self) -> float:
-        from scanlib.estimates import estimate_seconds
+        from scanlib.machinery.estimates import estimate_seconds
 
         return estimate_seconds(self)
 

@@ -9,10 +9,11 @@ from dataclasses import dataclass, field
 from functools import cache, cached_property, lru_cache
 from pathlib import Path
 
-from scanlib import downloads, grammar
+from scanlib import grammar
 from scanlib.errors import ScanlibError, some_of, suggestion, whole_number
 from scanlib.files import write_atomically
 from scanlib.pairs import Pair, is_scan, official_spelling
+from scanlib.reading import downloads
 from scanlib.reading.data import read_pairs
 
 Lines = Sequence[Pair]

@@ -2,8 +2,6 @@
 
 import math
 import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import cache
 from typing import Any
 
@@ -13,7 +11,9 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from scanlib import draws
-from scanlib.errors import ScanlibError
+from scanlib.decoding import after_sos
+from scanlib.machinery.checkpoints import adam_moments, restore_adam
+from scanlib.machinery.processor import without_onednn
 from scanlib.model import Seq2Seq
 from scanlib.settings import Protocol
 from scanlib.vocabulary import EOS, SOS, Examples
@@ -34,7 +34,7 @@ class TorchTrainer:
         for first in range(start, stop, protocol.batch_size):
             last = min(first + protocol.batch_size, stop)
             trials = draws.draw_trials(self.seed, first, last, count, protocol.teacher_forcing)
-            with _without_onednn():
+            with without_onednn():
                 loss = self.loss(trials)
             self.optimizer.zero_grad()
             loss.mean().backward()
@@ -55,12 +55,10 @@ class TorchTrainer:
         decoder_masks = self._masks(trials, draws.DECODER, targets.shape[1])
 
         state = self.model.encode(commands, words, *encoder_masks)
-        previous = torch.full_like(targets[:, :1], SOS)
         if trials.forced[0]:  # a batch shares one coin
-            inputs = torch.cat([previous, targets[:, :-1]], 1)
-            logits, _ = self.model.decode(inputs, state, *decoder_masks)
+            logits, _ = self.model.decode(after_sos(targets), state, *decoder_masks)
         else:
-            outputs = []
+            outputs, previous = [], torch.full_like(targets[:, :1], SOS)
             for t in range(targets.shape[1]):
                 masks = (mask[:, t : t + 1] for mask in decoder_masks)
                 output, state = self.model.decode(previous, state, *masks)
@@ -96,34 +94,6 @@ class TorchTrainer:
         restore_adam(self.model, self.optimizer, moments, steps)
 
 
-def adam_moments(model: Any, optimizer: torch.optim.Adam) -> dict[str, Tensor]:
-    """For each parameter, Adam's first moment stacked on its second."""
-    return {
-        name: torch.stack([state["exp_avg"], state["exp_avg_sq"]])
-        for name, parameter in model.named_parameters()
-        if (state := optimizer.state.get(parameter))
-    }
-
-
-def restore_adam(
-    model: Any, optimizer: torch.optim.Adam, moments: dict[str, Tensor], updates: int
-) -> None:
-    for name, both in moments.items():
-        parameter = model.get_parameter(name)
-        first, second = (moment.clone() for moment in both.to(parameter.device))
-        fused = optimizer.defaults["fused"]  # which keeps even its count on the device
-        step = torch.tensor(float(updates), device=parameter.device if fused else "cpu")
-        optimizer.state[parameter] = {"step": step, "exp_avg": first, "exp_avg_sq": second}
-
-
-def check_device(device: str) -> None:
-    try:
-        torch.zeros(1, device=device).item()
-    except (AssertionError, ImportError, RuntimeError) as error:
-        reason = str(error).splitlines()[0]
-        raise ScanlibError(f"Cannot use the device {device!r}: {reason}") from error
-
-
 def make_trainer(engine: str, model: Any, lines: Examples, protocol: Protocol, seed: int) -> Any:
     if engine == "torch":
         return TorchTrainer(model, lines, protocol, seed)
@@ -145,32 +115,3 @@ def can_compile() -> bool:
         )
         return False
     return True
-
-
-@contextmanager
-def _without_onednn() -> Iterator[None]:
-    """oneDNN repacks an LSTM's weights at each call, which pays only for large batches."""
-    enabled = torch.backends.mkldnn.enabled
-    torch.backends.mkldnn.enabled = False  # type: ignore[assignment]
-    try:
-        yield
-    finally:
-        torch.backends.mkldnn.enabled = enabled
-
-
-@contextmanager
-def one_thread() -> Iterator[None]:
-    """One thread makes results repeatable; parallelism is across runs.
-
-    Denormal numbers are flushed to zero as well. Adam's moments decay into that range, where
-    arithmetic is many times slower. The caller's settings and random state come back afterwards.
-    """
-    threads, flushing = torch.get_num_threads(), bool(torch.tensor(1e-40) * 2 == 0)
-    torch.set_num_threads(1)
-    torch.set_flush_denormal(True)
-    try:
-        with torch.random.fork_rng(devices=[]):
-            yield
-    finally:
-        torch.set_flush_denormal(flushing)
-        torch.set_num_threads(threads)

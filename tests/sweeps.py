@@ -33,7 +33,7 @@ class Anxious(Run):
     """Saves a checkpoint after every chunk, so that a kill often finds it writing."""
 
     def execute(self, folder, report):
-        from scanlib import checkpoints
+        from scanlib.machinery import checkpoints
 
         checkpoints.CHECKPOINT_SECONDS = 0
         return super().execute(folder, report)

@@ -8,7 +8,8 @@ import jupytext
 import pytest
 from refresh_pages import PAGES, blocks, refreshed
 
-from scanlib import catalog, chapter, cli, comparison, files, runner
+from scanlib import catalog, cli, comparison, files, runner
+from scanlib.book import chapter
 from scanlib.store import Store
 
 FENCE = re.compile(r"^( *)```(python|bash)\n(.*?)^\1```", re.DOTALL | re.MULTILINE)

@@ -5,7 +5,8 @@ from types import SimpleNamespace
 import pandas as pd
 import pytest
 
-from scanlib import catalog, scorecard, statistics
+from scanlib import catalog, statistics
+from scanlib.book import scorecard
 from scanlib.claims import Conclusion, Count, Number
 from scanlib.store import Result
 from scanlib.studies.scan import search

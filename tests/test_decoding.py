@@ -10,11 +10,11 @@ from hypothesis import strategies as st
 
 from scanlib import Architecture, Network, ScanlibError, load_split
 from scanlib.execution import prepare
+from scanlib.machinery.processor import one_thread
 from scanlib.model import Attention, Seq2Seq, State
 from scanlib.runs import Run
 from scanlib.scoring import Prediction, error_kind
 from scanlib.studies.scan.search import ARCHITECTURES
-from scanlib.training import one_thread
 from scanlib.vocabulary import EOS, SOS, Vocabulary
 
 LINES = load_split("random_p1").train

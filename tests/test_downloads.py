@@ -8,8 +8,9 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from scanlib import ScanlibError, downloads, load_split
-from scanlib.downloads import Download
+from scanlib import ScanlibError, load_split
+from scanlib.reading import downloads
+from scanlib.reading.downloads import Download
 from scanlib.splits import digest_of
 
 CONTENT = b"IN: jump OUT: I_JUMP\n" * 1000

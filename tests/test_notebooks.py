@@ -13,7 +13,7 @@ import pandas as pd
 import pytest
 
 from scanlib import Architecture, ScanlibError, catalog
-from scanlib.chapter import COMMON, Chapter
+from scanlib.book.chapter import COMMON, Chapter
 from scanlib.records import RECORD
 from scanlib.runs import Run
 from scanlib.store import Store
@@ -112,7 +112,7 @@ def test_a_bad_value_stops_the_chapter(name, value):
 @pytest.mark.parametrize("name", ["corpus", "seed"])
 def test_rerun_all_refuses_what_it_would_ignore(name, monkeypatch, tmp_path):
     options = DEFAULTS | {"output_dir": tmp_path, "own": ["corpus"]}
-    monkeypatch.setattr("scanlib.chapter._injected_names", lambda: ["trials", name])
+    monkeypatch.setattr("scanlib.book.chapter._injected_names", lambda: ["trials", name])
     Chapter("exp6_translation", **options)
     with pytest.raises(ScanlibError, match=f"'{name}' would have no effect"):
         Chapter("exp6_translation", **options | {"rerun": "all"})

@@ -17,12 +17,12 @@ PACKAGE = Path(scanlib.__file__).parent
 
 # A module imports only from its own row or the rows above. The first needs no PyTorch or Numba.
 ROWS = [
-    """claims downloads draws errors files grammar pairs plots provenance reading records
-    report scoring settings splits statistics store vocabulary""",
-    """checkpoints cluster compiled decoding estimates execution kinds model network
-    representations runner runs stacked training""",
+    """claims draws errors files grammar pairs plots provenance reading records report scoring
+    settings splits statistics store vocabulary""",
+    """compiled decoding execution machinery model network representations runner runs stacked
+    training""",
     "studies",
-    """__init__ __main__ catalog chapter cli comparison publishing scorecard verification""",
+    "__init__ __main__ book catalog cli comparison",
 ]
 ROW_OF = {name: n for n, row in enumerate(ROWS) for name in row.split()}
 
@@ -51,7 +51,7 @@ def test_imports_flow_one_way():
 
 
 def test_the_first_row_and_the_scorecard_load_neither_torch_nor_numba():
-    modules = ", ".join(f"scanlib.{name}" for name in [*ROWS[0].split(), "cli", "scorecard"])
+    modules = ", ".join(f"scanlib.{name}" for name in [*ROWS[0].split(), "cli", "book.scorecard"])
     program = (
         f"import sys, {modules}; scanlib.score; print({{'torch', 'numba'}} & set(sys.modules))"
     )

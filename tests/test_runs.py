@@ -12,8 +12,9 @@ import pytest
 import torch
 
 import scanlib
-from scanlib import Architecture, Network, Protocol, Record, ScanlibError, Split, checkpoints
+from scanlib import Architecture, Network, Protocol, Record, ScanlibError, Split
 from scanlib.errors import RunsFailed
+from scanlib.machinery import checkpoints
 from scanlib.records import CHECKPOINT, PREDICTIONS, RECORD, WEIGHTS, identity
 from scanlib.runner import plan, run_all
 from scanlib.runs import Run

@@ -13,7 +13,7 @@ import torch
 from torch import nn
 
 from scanlib import ScanlibError
-from scanlib.kinds import read_outputs
+from scanlib.machinery.brief_runs import read_outputs
 from scanlib.store import Result, Store
 from scanlib.studies.structure import measures, network
 from scanlib.studies.structure.analysis import lead, learners, trend

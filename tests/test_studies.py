@@ -5,7 +5,8 @@ from dataclasses import replace
 
 import pytest
 
-from scanlib import ScanlibError, verification
+from scanlib import ScanlibError
+from scanlib.book import verification
 from scanlib.records import RECORD, identity
 from scanlib.store import Store
 from scanlib.studies.curriculum.runs import Curriculum

@@ -16,10 +16,11 @@ from scanlib import draws
 from scanlib.compiled import elementwise
 from scanlib.compiled.simd import entry_point
 from scanlib.compiled.trainer import CompiledTrainer
+from scanlib.machinery.processor import one_thread
 from scanlib.model import Seq2Seq
 from scanlib.settings import Architecture, Protocol
 from scanlib.splits import load_split
-from scanlib.training import TorchTrainer, one_thread
+from scanlib.training import TorchTrainer
 from scanlib.vocabulary import EOS, SOS, Examples, Vocabulary
 
 SHAPES = list(itertools.product(["srn", "gru", "lstm"], [1, 2], [False, True]))

@@ -4,7 +4,8 @@ import zipfile
 
 import pytest
 
-from scanlib import Protocol, ScanlibError, Split, verification
+from scanlib import Protocol, ScanlibError, Split
+from scanlib.book import verification
 from scanlib.records import RECORD, identity
 from scanlib.scoring import Prediction
 from scanlib.settings import Architecture

@@ -12,13 +12,14 @@ import drawings
 import jupytext
 import pandas as pd
 
-from scanlib import PRESETS, catalog, scorecard
-from scanlib.chapter import COMMON
+from scanlib import PRESETS, catalog
+from scanlib.book import scorecard
+from scanlib.book.chapter import COMMON
 from scanlib.claims import Row
-from scanlib.runner import duration
+from scanlib.machinery.progress import duration
 from scanlib.statistics import summary
 from scanlib.store import Store
-from scanlib.studies.scan import paper, search
+from scanlib.studies.scan import numbers, paper, search
 
 ROOT = Path(__file__).parents[2]
 SCRIPTS = sorted(ROOT.glob("notebooks/*.py"), key=lambda x: (x.name.index("_"), x.name))
@@ -29,7 +30,7 @@ TIMES = json.loads((ROOT / "book" / "times.json").read_text("utf-8"))  # from ti
 
 def blocks(store: Store) -> dict[str, str]:
     rows = scorecard.score_claims(store)
-    headlines = scorecard.table(scorecard.score_claims(store, catalog.HEADLINES))
+    headlines = scorecard.table(scorecard.score_claims(store, numbers.HEADLINES))
     paper, later = scorecard.parts(rows).values()
     apart = scorecard.table([row for row in paper if row.verdict in ("differs", "fails")])
     return {

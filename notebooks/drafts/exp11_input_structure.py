@@ -34,7 +34,7 @@ epochs = 50  # the paper has 100
 # %% tags=["hide-cell"]
 import pandas as pd
 
-from scanlib.chapter import Chapter
+from scanlib.book.chapter import Chapter
 from scanlib.studies.structure import analysis, experiments, pictures
 from scanlib.studies.structure.runs import Learning
 
@@ -124,6 +124,13 @@ chapter.say(
     f"for networks, {means.generalization['nearest scene']:.2f} for copying the nearest scene, and "
     f"{means.generalization['people']:.2f} for people. So this score does not show that the networks compose.",
     holds=-0.05 < low <= high < 0.05,
+)
+alike = means["like people, new"]
+chapter.say(
+    f"Nor does their likeness to people, which is {alike['network']:.2f} on new scenes, and "
+    f"{alike['nearest scene']:.2f} for the control. On familiar scenes, any learner that has the labels by heart "
+    "is as like people as people are right.",
+    holds=abs(alike["network"] - alike["nearest scene"]) < 0.05,
 )
 exact, trends = means["exact match"], [analysis.trend(kinds[STAND_IN], x) for x in MEASURES]
 chapter.say(

@@ -35,7 +35,7 @@ import numpy as np
 import pandas as pd
 
 from scanlib import plots
-from scanlib.chapter import Chapter
+from scanlib.book.chapter import Chapter
 from scanlib.statistics import summary
 from scanlib.studies.vars import encoding, experiments, odd_one_out, recall
 from scanlib.studies.vars.runs import Vars, accuracies, curves

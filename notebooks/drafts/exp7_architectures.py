@@ -32,7 +32,7 @@ split = "length"  # or "addprim_turn_left", "addprim_jump"
 import pandas as pd
 
 from scanlib import plots
-from scanlib.chapter import Chapter
+from scanlib.book.chapter import Chapter
 from scanlib.errors import check_choice
 from scanlib.statistics import plus_minus, summary
 from scanlib.studies.scan import analysis, paper, search

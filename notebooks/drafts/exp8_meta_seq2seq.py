@@ -35,7 +35,7 @@ device = "cpu"
 import pandas as pd
 
 from scanlib import plots
-from scanlib.chapter import Chapter
+from scanlib.book.chapter import Chapter
 from scanlib.claims import count, mean_accuracy, median_run
 from scanlib.statistics import summary
 from scanlib.studies.meta import analysis, experiments

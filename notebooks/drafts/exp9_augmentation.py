@@ -34,7 +34,7 @@ import pandas as pd
 
 import scanlib
 from scanlib import plots
-from scanlib.chapter import Chapter
+from scanlib.book.chapter import Chapter
 from scanlib.errors import check_choice
 from scanlib.statistics import plus_minus, summary
 from scanlib.studies.meta import analysis, experiments
@@ -140,7 +140,7 @@ chapter.say(
     f"add-jump, with no memory. GECA reaches {means[GECA, JUMP]:.1f}%, with no lexicon either.",
     holds=min(means[SWAPS, JUMP], means[GECA, JUMP]) > 50 > means[PLAIN, JUMP],
 )
-logged, retuned = experiments.GECA_LOGS[JUMP][0], experiments.GECA_RETUNED[JUMP]
+logged, retuned = experiments.GECA_LOGS[JUMP][0], experiments.GECA_RETUNED
 chapter.say(
     f"```{{admonition}} Often misquoted\n:class: warning\nGECA's {logged}% on add-jump is not its limit. "
     "Those networks had not fitted their training sets. With other settings, the analysis notebook of "

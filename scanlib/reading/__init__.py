@@ -1,3 +1,3 @@
-"""Other people's files: bytes to lines (`text`), lines to rows (`formats`, `headers`),
-and rows to pairs or predictions (`data`).
+"""Other people's files: getting them (`downloads`), bytes to lines (`text`), lines to rows
+(`formats`, `headers`), rows to pairs or predictions (`data`), and those to test order (`answers`).
 """

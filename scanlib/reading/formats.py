@@ -17,7 +17,7 @@ from scanlib.reading.headers import (
     is_header,
     looks_like_a_header,
 )
-from scanlib.reading.text import problem, read_lines
+from scanlib.reading.text import problem, read_lines, unquoted
 
 _DELIMITERS = "\t;,|"
 _PREAMBLE = 30  # lines in which to look for the first row or the header
@@ -67,7 +67,7 @@ def read_rows(path: Path, test_commands: Sequence[str] | None = None) -> list[Ro
 
 def _official(path: Path, lines: list[str], start: int) -> Iterator[Row]:
     for number, line in enumerate(lines[start:], start + 1):
-        if line := _unquoted(line):
+        if line := unquoted(line):
             if not (match := _OFFICIAL.fullmatch(line)):
                 raise problem(path, number, f"expected 'IN: … OUT: …', found {line[:60]!r}.")
             if re.search(r"\b(IN|OUT):", f"{match[1]} {match[2]}"):
@@ -139,7 +139,7 @@ def _without_header(
         columns = delimiter == "\t" and any(cells[1] for cells in pairs_with(delimiter))
         if not columns and known.isdisjoint(starts):
             for number, line in enumerate(lines, 1):
-                yield Row(number, None, _unquoted(_LABEL.sub("", line)))
+                yield Row(number, None, unquoted(_LABEL.sub("", line)))
             return
     for number, cells in _cells(path, lines, 0, delimiter):
         if not any(cells):
@@ -165,15 +165,9 @@ def _cells(
 
 def _split(line: str, delimiter: str) -> list[str]:
     if delimiter == "\t" or '"' not in line:  # in TSV a quotation mark is usually just text
-        return [_unquoted(cell) for cell in line.split(delimiter)]
+        return [unquoted(cell) for cell in line.split(delimiter)]
     cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
     return [cell.strip() for cell in cells]
-
-
-def _unquoted(cell: str) -> str:
-    """Without the quotation marks that a spreadsheet puts around a whole cell."""
-    quoted = re.fullmatch(r'"((?:[^"]|"")*)"', cell := cell.strip())
-    return quoted[1].replace('""', '"') if quoted else cell
 
 
 def _header_delimiter(line: str, names: Names, alone: bool) -> str | None:

@@ -78,3 +78,9 @@ def _decode(path: Path, content: bytes) -> str:
         line = content.count(b"\n", 0, error.start) + 1
         cause = f"not valid {encoding.upper()}. Save the file as UTF-8 (in Excel, 'CSV UTF-8')."
         raise problem(path, line, cause) from error
+
+
+def unquoted(cell: str) -> str:
+    """Without the quotation marks that a spreadsheet puts around a whole cell."""
+    quoted = re.fullmatch(r'"((?:[^"]|"")*)"', cell := cell.strip())
+    return quoted[1].replace('""', '"') if quoted else cell

@@ -75,7 +75,7 @@ GIVEN = {  # to each method, beyond the split's training pairs
     "Meta seq2seq, own training set": f"{_FOR_EPISODES}; for length, short and long pairs apart",
 }
 GECA_LOGS = {JUMP: (86.7, 1.7), AROUND: (82.1, 3.6)}  # mean and SEM in its author's ten runs
-GECA_RETUNED = {JUMP: 99.94, AROUND: 98.5}  # by Akyürek & Andreas (2021)
+GECA_RETUNED = 99.94  # on add-jump, by Akyürek & Andreas (2021)
 # The generators whose leak is measured, beside those above.
 LEAKS = [compact(name) for name in ("mutual exclusivity", "permutation", "24 verbs")]
 

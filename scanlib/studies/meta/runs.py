@@ -9,7 +9,7 @@ from typing import Any, ClassVar
 
 from scanlib import splits
 from scanlib.errors import at_least, check_choice, within
-from scanlib.kinds import Report, estimate_by_starting
+from scanlib.machinery.brief_runs import Report, estimate_by_starting
 from scanlib.pairs import Pair
 from scanlib.records import PREDICTIONS, Outcome, Record, describe
 from scanlib.runs import SAMPLE

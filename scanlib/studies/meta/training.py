@@ -10,15 +10,15 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from scanlib.checkpoints import train_from_checkpoint
-from scanlib.kinds import Report
+from scanlib.decoding import after_sos
+from scanlib.machinery.brief_runs import Report
+from scanlib.machinery.checkpoints import adam_moments, restore_adam, train_from_checkpoint
+from scanlib.machinery.processor import check_device, one_thread
 from scanlib.records import CHECKPOINT, PREDICTIONS, WEIGHTS, Outcome
 from scanlib.scoring import Prediction, count_correct, write_predictions
 from scanlib.studies.meta.episodes import Episode
 from scanlib.studies.meta.model import Reading
 from scanlib.studies.meta.network import MetaNetwork
-from scanlib.training import adam_moments, check_device, one_thread, restore_adam
-from scanlib.vocabulary import SOS
 
 if TYPE_CHECKING:
     from scanlib.studies.meta.runs import Meta
@@ -32,7 +32,7 @@ def episode_loss(network: MetaNetwork, episode: Episode, support_loss: bool) -> 
     lines = [*episode.support, *episode.queries]
     reading = network.read(episode.support, [line.command for line in episode.queries])
     targets, lengths = network.tensors(network.actions, [line.actions for line in lines])
-    inputs = torch.cat([torch.full_like(targets[:, :1], SOS), targets[:, :-1]], 1)
+    inputs = after_sos(targets)
     first = 0 if support_loss else len(episode.support)
 
     # Most answers are far shorter than the longest, so the shorter two thirds go by themselves.

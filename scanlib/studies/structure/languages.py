@@ -14,8 +14,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scanlib import downloads
 from scanlib.errors import check_choice
+from scanlib.reading import downloads
 
 SETS = {  # least structured first
     "real": ("B1", "S1", "S2", "B2", "B3", "S3", "B4", "S4", "S5", "B5"),

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import torch
 from torch import Tensor, nn
 
-from scanlib.kinds import Report, Trained
+from scanlib.machinery.brief_runs import Report, Trained
 from scanlib.stacked import StackedLinear, gumbel
 from scanlib.studies.symbols.task import CONDITIONS, digits
 

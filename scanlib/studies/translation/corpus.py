@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
 
-from scanlib.downloads import HOST, Download
 from scanlib.errors import ScanlibError, suggestion
 from scanlib.pairs import Pair
-from scanlib.reading.text import problem, read_lines
+from scanlib.reading.downloads import HOST, Download
+from scanlib.reading.text import problem, read_lines, unquoted
 from scanlib.splits import Split, lines_digest, shuffled
 from scanlib.studies.translation import generated
 
@@ -92,7 +92,7 @@ def _read_export(path: Path) -> tuple[Pair, ...]:
     """English, a tab and French on each line. Newer exports add a tab and an attribution."""
     sentences = []
     for number, line in enumerate(read_lines(path, unzip=True), 1):
-        cells = [_unquoted(cell.strip()) for cell in line.strip().split("\t")]
+        cells = [unquoted(cell) for cell in line.strip().split("\t")]
         if len(cells) in (2, 3) and all(cells[:2]):
             sentences.append((cells[0], cells[1]))
         elif any(cells) and (sentences or len(cells) > 1):  # a title may stand above the pairs
@@ -105,8 +105,3 @@ def _read_export(path: Path) -> tuple[Pair, ...]:
             "and only short sentences that open like 'I am' or 'they are' are kept."
         )
     return pairs
-
-
-def _unquoted(cell: str) -> str:
-    """A spreadsheet puts quotes around a cell that has a comma or a quote in it."""
-    return cell[1:-1] if len(cell) > 1 and cell[0] == cell[-1] == '"' else cell

@@ -81,8 +81,8 @@ class Translation:
         return self._seq2seq().estimate()
 
     def execute(self, folder: Path, report: Callable[[float], None]) -> Outcome:
+        from scanlib.machinery.processor import one_thread
         from scanlib.network import Network
-        from scanlib.training import one_thread
 
         run = self._seq2seq()
         outcome = run.execute(folder, report)

@@ -8,7 +8,7 @@ from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits as sigmoid_loss
 from torch.nn.functional import cross_entropy, mse_loss
 
-from scanlib.kinds import Report, Trained
+from scanlib.machinery.brief_runs import Report, Trained
 from scanlib.studies.vars.encoding import Examples, strongest
 
 if TYPE_CHECKING:

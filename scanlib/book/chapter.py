@@ -13,10 +13,12 @@ from IPython.core.getipython import get_ipython
 from IPython.display import Image, display
 from matplotlib.figure import Figure
 
-from scanlib import catalog, runner, scorecard
+from scanlib import catalog, runner
+from scanlib.book import scorecard
 from scanlib.claims import Conclusion
 from scanlib.errors import ScanlibError, check_choice, suggestion, whole_number
 from scanlib.files import write_atomically
+from scanlib.machinery import progress, workers
 from scanlib.records import Runnable
 from scanlib.runs import Model, Run
 from scanlib.settings import Protocol
@@ -64,7 +66,7 @@ class Chapter:
             raise ScanlibError(f"output_dir must be a folder's name, not {output_dir!r}.")
         self.seed = whole_number("seed", seed, least=0)
         self.trials = None if trials is None else whole_number("trials", trials, least=1)
-        self.jobs = runner.job_count(jobs)
+        self.jobs = workers.job_count(jobs)
         self.local = Store(output_dir)
         self.local.check_writable()
         self.figures = self.local.folder / "figures" / name
@@ -90,7 +92,7 @@ class Chapter:
         declared = catalog.runs_of([self.name])
         twins = {run: runner.with_usable_engine(_as_rerun(run, self.trials)) for run in declared}
         runs = list(twins.values())
-        forecast = runner.forecast(list(runner.plan(runs, self.local).values()), self.jobs)
+        forecast = progress.forecast(list(runner.plan(runs, self.local).values()), self.jobs)
         print(f"Every figure below is drawn from {len(runs)} runs of your own{self._label()}.")
         print(forecast, flush=True)
         runner.run_all(runs, out=self.local.folder, jobs=self.jobs)
@@ -114,7 +116,7 @@ class Chapter:
         return [Result(run, record)]
 
     def forecast(self, run: Runnable, times: int = 1) -> str:
-        return runner.forecast([run.estimate()] * times, self.jobs)
+        return progress.forecast([run.estimate()] * times, self.jobs)
 
     def show(self, name: str, figure: Figure, numbers: pd.DataFrame) -> None:
         """Display a figure, and save it with its numbers under `output_dir`."""

@@ -3,9 +3,10 @@
 import tempfile
 import threading
 import uuid
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Sequence
 
 from scanlib.errors import ScanlibError
+from scanlib.machinery.workers import Attempt
 from scanlib.records import Record, Runnable, identity
 from scanlib.store import Store, contents_of
 
@@ -14,7 +15,7 @@ _ALONE = threading.Lock()  # PyTorch's seed and thread count belong to the whole
 
 def run_on_cluster(
     runs: Sequence[Runnable], store: Store, scheduler: str
-) -> Iterator[tuple[int, Record | Exception]]:
+) -> Generator[Attempt, None, None]:
     """Each run's place in the list, with its record or its error, as it finishes.
 
     Dask itself starts a run again when its worker is lost.

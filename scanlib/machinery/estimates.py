@@ -5,10 +5,10 @@ import time
 from functools import cache
 
 from scanlib.execution import prepare
+from scanlib.machinery.processor import one_thread
 from scanlib.runs import Run
 from scanlib.settings import GATES, Architecture
 from scanlib.splits import Split, load_split
-from scanlib.training import one_thread
 
 SMALL = Architecture(layers=1, hidden=25, attention=True)
 LARGE = Architecture()

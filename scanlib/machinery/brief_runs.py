@@ -1,4 +1,4 @@
-"""What the later studies' kinds of run share: a time estimate, and a file of raw outputs."""
+"""What the later studies' runs share: a time estimate, and a file of raw outputs."""
 
 import json
 import lzma
@@ -24,7 +24,7 @@ def execute_briefly(
     folder: Path, train: Callable[[], Trained], measure: Callable[[Any], dict[str, Any]]
 ) -> Outcome:
     """A run that is too short to need checkpoints. Its metrics follow from its stored outputs."""
-    from scanlib.training import one_thread
+    from scanlib.machinery.processor import one_thread
 
     started, cpu_started = time.perf_counter(), time.process_time()
     with one_thread():

@@ -11,6 +11,7 @@ from tqdm import tqdm
 from scanlib import catalog, splits
 from scanlib.errors import DownloadFailed, ScanlibError
 from scanlib.execution import count_training
+from scanlib.machinery.processor import one_thread
 from scanlib.network import Network
 from scanlib.records import PREDICTIONS, RECORD, WEIGHTS, Record, Runnable, identity
 from scanlib.representations import similarities
@@ -23,7 +24,6 @@ from scanlib.studies.meta.runs import Meta
 from scanlib.studies.meta.training import answer_tests
 from scanlib.studies.translation import corpus
 from scanlib.studies.translation.runs import Translation
-from scanlib.training import one_thread
 
 FLIPS = 0.001  # the share of items that may come out differently on another processor
 DRIFT = 0.001  # and how far a cosine may move there
@@ -46,10 +46,11 @@ def verify(store: Store) -> Verification:
     folders = sorted(path.parent for path in store.folder.glob(f"[!.]*/{RECORD}"))
     if not folders:
         raise ScanlibError(f"There are no runs in {store.folder}.")
+    published = store.folder.resolve().parts[-2:] == ("results", "published")
     for folder in tqdm(folders, unit="run", disable=None):
         try:
             record = Record.read(folder)
-            run = _run_of(record, published=store.folder.name == "published")
+            run = _run_of(record, published)
             faults = [
                 f"{name} is recorded as {record.metrics[name]}, but comes out as {found}."
                 for name, found in run.recount(record).items()

@@ -8,9 +8,11 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import torch
+from torch import Tensor
 
 from scanlib.errors import ScanlibError
-from scanlib.network import read_tensors, write_tensors
+from scanlib.machinery.tensor_files import read_tensors, write_tensors
 from scanlib.records import PREDICTIONS, WEIGHTS, Outcome
 
 CURVE_POINTS = 20
@@ -92,6 +94,26 @@ def train_from_checkpoint(
             saved = progress.seconds
         report(TRAINING_SHARE * progress.trials / total)
     return progress
+
+
+def adam_moments(model: Any, optimizer: torch.optim.Adam) -> dict[str, Tensor]:
+    """For each parameter, Adam's first moment stacked on its second."""
+    return {
+        name: torch.stack([state["exp_avg"], state["exp_avg_sq"]])
+        for name, parameter in model.named_parameters()
+        if (state := optimizer.state.get(parameter))
+    }
+
+
+def restore_adam(
+    model: Any, optimizer: torch.optim.Adam, moments: dict[str, Tensor], updates: int
+) -> None:
+    for name, both in moments.items():
+        parameter = model.get_parameter(name)
+        first, second = (moment.clone() for moment in both.to(parameter.device))
+        fused = optimizer.defaults["fused"]  # which keeps even its count on the device
+        step = torch.tensor(float(updates), device=parameter.device if fused else "cpu")
+        optimizer.state[parameter] = {"step": step, "exp_avg": first, "exp_avg_sq": second}
 
 
 def _save(path: Path, model: Any, trainer: Any, progress: Progress) -> None:
