@@ -38,7 +38,7 @@ from scanlib.book.chapter import Chapter
 from scanlib.claims import mean_accuracy, median_run
 from scanlib.representations import similarities
 from scanlib.statistics import summary
-from scanlib.studies.scan import analysis, paper, pictures
+from scanlib.studies.scan import analysis, geometry, paper, pictures
 from scanlib.studies.scan.experiments import composed_split, condition
 
 chapter = Chapter(
@@ -50,8 +50,8 @@ chapter = Chapter(
     trials=trials,
     views=["probes", "commands"],
 )
-asked = pictures.as_commands("probes", probes)
-frames = pictures.frames_of(pictures.as_commands("commands", commands))
+asked = geometry.as_commands("probes", probes)
+frames = geometry.frames_of(geometry.as_commands("commands", commands))
 store = chapter.store()
 
 
@@ -152,8 +152,8 @@ chapter.say(
 def draw(name, networks):
     panels, rows = {}, []
     for title, network in networks.items():
-        points, variance = pictures.project(network, frames)
-        jump, run = (pictures.likeness(network, frames, verb) for verb in ("jump", "run"))
+        points, variance = geometry.project(network, frames)
+        jump, run = (geometry.likeness(network, frames, verb) for verb in ("jump", "run"))
         panels[f"{title}\ncosine {jump:.2f}"] = points.assign(training=title)
         rows.append((title, f"{jump:.2f}", f"{run:.2f}", f"{variance:.0%}"))
     chapter.show(name, pictures.projections(panels), pd.concat(panels.values()))

@@ -1,20 +1,15 @@
 """The pictures that need a network's weights: attention maps and projections."""
 
-from collections.abc import Mapping, Sequence
-from statistics import fmean
+from collections.abc import Mapping
 from typing import Any
 
 import pandas as pd
 import seaborn as sns
 from matplotlib.figure import Figure
-from sklearn.decomposition import PCA
-from torch import Tensor
 
-from scanlib.errors import ScanlibError
-from scanlib.grammar import PAPER_SPELLING, VERBS, parse
+from scanlib.grammar import PAPER_SPELLING
 from scanlib.network import Network
 from scanlib.plots import FRESH, GREY, OTHER, OURS, PAPER, axes_in_a_row, legend
-from scanlib.representations import unit_vectors
 
 
 def short(actions: str) -> str:
@@ -40,34 +35,6 @@ def attention_maps(maps: Mapping[str, pd.DataFrame]) -> Figure:
     return figure
 
 
-def as_commands(name: str, value: object) -> list[str]:
-    """A notebook parameter as SCAN commands. It is a list, or one string with commas."""
-    commands = value.split(",") if isinstance(value, str) else value
-    if not isinstance(commands, list) or not commands:
-        raise ScanlibError(f"{name} must be SCAN commands with commas between, not {value!r}.")
-    return list(dict.fromkeys(str(parse(str(command))) for command in commands))
-
-
-def frames_of(commands: Sequence[str]) -> list[str]:
-    """Each command with a slot for its first verb: "run twice" gives "_ twice"."""
-    frames = []
-    for command in commands:
-        verb = next((word for word in command.split() if word in VERBS), None)
-        if verb is None:
-            raise ScanlibError(f"{command!r} has none of the verbs {', '.join(VERBS)} to vary.")
-        frames.append(command.replace(verb, "_"))
-    return list(dict.fromkeys(frames))
-
-
-def project(network: Network, frames: Sequence[str]) -> tuple[pd.DataFrame, float]:
-    """Each verb in each frame on two principal components, and their share of the variance."""
-    points = pd.DataFrame([(x, verb) for x in frames for verb in VERBS], columns=["frame", "verb"])
-    commands = [frame.replace("_", verb) for frame, verb in points.itertuples(index=False)]
-    pca = PCA(2, svd_solver="full")
-    points[["x", "y"]] = pca.fit_transform(unit_vectors(network.represent(commands)).numpy())
-    return points, float(pca.explained_variance_ratio_.sum())
-
-
 def projections(panels: Mapping[str, pd.DataFrame]) -> Figure:
     """Commands in two dimensions (columns x, y, verb, frame). A line joins each frame's verbs."""
     styles = {"walk": (OURS, "o"), "look": (FRESH, "s"), "run": (OTHER, "^"), "jump": (PAPER, "D")}
@@ -91,13 +58,3 @@ def projections(panels: Mapping[str, pd.DataFrame]) -> Figure:
             ax.grid(False)
         legend(figure, axes)
     return figure
-
-
-def likeness(network: Network, frames: Sequence[str], verb: str) -> float:
-    """The mean cosine between a frame with this verb, and the same frame with walk, look or run."""
-
-    def vectors(word: str) -> Tensor:
-        return unit_vectors(network.represent([x.replace("_", word) for x in frames]))
-
-    others = [other for other in ("walk", "look", "run") if other != verb]
-    return fmean(float((vectors(verb) * vectors(other)).sum(1).mean()) for other in others)
