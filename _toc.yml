@@ -18,7 +18,10 @@ parts:
       - file: book/discussion
   - caption: What came after
     chapters:
+      - file: notebooks/exp8_meta_seq2seq
+      - file: notebooks/exp9_augmentation
       - file: notebooks/exp10_curriculum
+      - file: notebooks/exp11_input_structure
       - file: notebooks/exp13_symbol_correctness
   - caption: The verdict
     chapters:

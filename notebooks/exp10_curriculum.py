@@ -247,7 +247,7 @@ chapter.show_claims()
 #
 # This trains 100 networks in one condition. Try `-p eta 0 -p sigma 0.1 -p alpha 0.2`.
 #
-# As given, the command took <!-- generated: time_exp10_curriculum -->12 s<!-- end --> on one core of an AMD EPYC.
+# As given, the command took <!-- generated: time_exp10_curriculum -->12 s on a 2-core AMD EPYC<!-- end -->.
 # The manual has [every parameter](../book/manual/rerunning).
 
 # %% tags=["fresh", "nbval-ignore-output", "remove-output", "hide-input"]

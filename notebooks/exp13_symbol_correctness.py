@@ -236,7 +236,7 @@ chapter.show_claims()
 #
 # This trains ten networks on condition D. Try `-p labels 1`, or `-p condition F`.
 #
-# As given, the command took <!-- generated: time_exp13_symbol_correctness -->23 s<!-- end --> on one core of an AMD EPYC.
+# As given, the command took <!-- generated: time_exp13_symbol_correctness -->23 s on a 2-core AMD EPYC<!-- end -->.
 # The manual has [every parameter](../book/manual/rerunning).
 
 # %% tags=["fresh", "nbval-ignore-output", "remove-output", "hide-input"]

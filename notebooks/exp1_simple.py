@@ -198,7 +198,7 @@ chapter.show_claims()
 # units, under the full protocol. Add `-p model overall-best` for the paper's network, and
 # `-p percent 2` for fewer commands.
 #
-# As given, the command took <!-- generated: time_exp1_simple -->81 s<!-- end --> on one core of an AMD EPYC.
+# As given, the command took <!-- generated: time_exp1_simple -->81 s on a 2-core AMD EPYC<!-- end -->.
 # The manual has [every parameter](../book/manual/rerunning).
 
 # %% tags=["fresh", "nbval-ignore-output", "remove-output", "hide-input"]

@@ -214,7 +214,7 @@ chapter.show_claims()
 # paper's, and draws it into the first figure. Add `-p model overall-best` or
 # `-p primitive "turn left"` for the other conditions.
 #
-# As given, the command took <!-- generated: time_exp2_addjump -->2 min<!-- end --> on one core of an AMD EPYC.
+# As given, the command took <!-- generated: time_exp2_addjump -->2 min on a 2-core AMD EPYC<!-- end -->.
 # The manual has [every parameter](../book/manual/rerunning).
 
 # %% tags=["fresh", "nbval-ignore-output", "remove-output", "hide-input"]

@@ -217,7 +217,7 @@ chapter.show_claims()
 # This trains `top-length` from a new seed under the full protocol, and draws it into the first
 # figure. Add `-p model overall-best` for the larger network.
 #
-# As given, the command took <!-- generated: time_exp3_length -->45 s<!-- end --> on one core of an AMD EPYC.
+# As given, the command took <!-- generated: time_exp3_length -->45 s on a 2-core AMD EPYC<!-- end -->.
 # The manual has [every parameter](../book/manual/rerunning).
 
 # %% tags=["fresh", "nbval-ignore-output", "remove-output", "hide-input"]

@@ -152,7 +152,7 @@ chapter.show_claims()
 # This draws eight new composed commands, trains `top-jump` under the full protocol, and adds the
 # run to the first figure. Try `-p composed 64` to go beyond the paper.
 #
-# As given, the command took <!-- generated: time_exp4_composed_jump -->2 min<!-- end --> on one core of an AMD EPYC.
+# As given, the command took <!-- generated: time_exp4_composed_jump -->2 min on a 2-core AMD EPYC<!-- end -->.
 # The manual has [every parameter](../book/manual/rerunning).
 
 # %% tags=["fresh", "nbval-ignore-output", "remove-output", "hide-input"]

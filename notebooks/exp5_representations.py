@@ -247,7 +247,7 @@ chapter.show_claims(only_conclusions=True)
 # listed. `-p commands "run thrice, run and walk"` chooses what is projected; the first verb of each
 # command is replaced by each of the four in turn.
 #
-# As given, the command took <!-- generated: time_exp5_representations -->22 s<!-- end --> on one core of an AMD EPYC.
+# As given, the command took <!-- generated: time_exp5_representations -->22 s on a 2-core AMD EPYC<!-- end -->.
 # The manual has [every parameter](../book/manual/rerunning).
 #
 # ## Exercises

@@ -245,7 +245,7 @@ chapter.show_claims()
 # `-p corpus tatoeba` for the real corpus, and `-p model translation` for the paper's network.
 # `-p corpus FILE` reads [your own export](../book/manual/own_data.md#translation-corpora).
 #
-# As given, the command took <!-- generated: time_exp6_translation -->64 s<!-- end --> on one core of an AMD EPYC.
+# As given, the command took <!-- generated: time_exp6_translation -->64 s on a 2-core AMD EPYC<!-- end -->.
 # The manual has [every parameter](../book/manual/rerunning).
 
 # %% tags=["fresh", "nbval-ignore-output", "remove-output", "hide-input"]

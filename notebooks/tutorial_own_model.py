@@ -125,4 +125,4 @@ if seeds:
 # papermill notebooks/tutorial_own_model.ipynb results/local/tutorial_own_model.ipynb --log-output
 # ```
 #
-# This trains two seeds, and took <!-- generated: time_tutorial_own_model -->2 min<!-- end --> on two cores of an AMD EPYC.
+# This trains two seeds, and took <!-- generated: time_tutorial_own_model -->2 min on a 2-core AMD EPYC<!-- end -->.

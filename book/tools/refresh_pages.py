@@ -43,7 +43,10 @@ def blocks(store: Store) -> dict[str, str]:
         "readings": _readings(store),
         "hardware": _hardware(store),
         "times": _times(store),
-        **{f"time_{name}": duration(seconds["one"]) for name, seconds in TIMES.items()},
+        **{
+            f"time_{name}": f"{duration(timed['seconds']['one'])} on a {timed['machine']}"
+            for name, timed in TIMES.items()
+        },
     }
 
 
@@ -83,12 +86,13 @@ def _times(store: Store) -> str:
     for script in SCRIPTS:
         code = next(x.source for x in jupytext.read(script).cells if x.cell_type == "code")
         own = [name for name in re.findall(r"^(\w+) =", code, re.MULTILINE) if name not in COMMON]
-        runs = catalog.EXPERIMENTS.get(script.stem, [])
+        runs, timed = catalog.EXPERIMENTS.get(script.stem, []), TIMES[script.stem]
         cost = duration(sum(record.metrics["cpu_seconds"] for _, record in store.results(runs)))
         rows.append(
             {"Notebook": f"`{script.stem}`", "Its own parameters": ", ".join(f"`{x}`" for x in own)}
             | {"`none`": "", "`one`": "", "`all`": f"{len(runs)} runs, {cost}"}
-            | {f"`{rerun}`": duration(each) for rerun, each in TIMES[script.stem].items()}
+            | {f"`{rerun}`": duration(each) for rerun, each in timed["seconds"].items()}
+            | {"Timed on": timed["machine"]}
         )
     return scorecard.markdown(pd.DataFrame(rows))
 

@@ -4,6 +4,8 @@ python book/tools/time_notebooks.py [NAME ...]
 """
 
 import json
+import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -11,9 +13,11 @@ import time
 from pathlib import Path
 
 from scanlib import catalog
+from scanlib.provenance import processor
 
 ROOT = Path(__file__).parents[2]
 TIMES = ROOT / "book" / "times.json"
+MACHINE = f"{os.cpu_count()}-core " + re.sub(r"\((R|TM)\)| (Processor|CPU)| @.*", "", processor())
 
 
 def seconds(name: str, rerun: str) -> int:
@@ -29,6 +33,6 @@ if __name__ == "__main__":
     for name in sys.argv[1:] or sorted(path.stem for path in ROOT.glob("notebooks/*.ipynb")):
         # An experiment's `all` takes hours, and its published runs have timed themselves.
         reruns = ["none", "one"] if name in catalog.EXPERIMENTS else ["none", "one", "all"]
-        measured = {name: {rerun: seconds(name, rerun) for rerun in reruns}}
-        times = json.loads(TIMES.read_text("utf-8")) | measured
+        measured = {"machine": MACHINE, "seconds": {x: seconds(name, x) for x in reruns}}
+        times = json.loads(TIMES.read_text("utf-8")) | {name: measured}
         TIMES.write_text(json.dumps(times, indent=1, sort_keys=True) + "\n", "utf-8", newline="\n")

@@ -199,8 +199,8 @@ chapter.show_claims()
 # ```
 #
 # This trains one more network on recall with full VARS, like ours. Try `-p condition baseline`, or
-# `-p simulation 2`. As given, the command took <!-- generated: time_exp12_vars --><!-- end --> on one core of an
-# AMD EPYC. The manual has [every parameter](../book/manual/rerunning).
+# `-p simulation 2`. As given, the command took <!-- generated: time_exp12_vars --><!-- end -->.
+# The manual has [every parameter](../book/manual/rerunning).
 
 # %% tags=["fresh", "nbval-ignore-output", "remove-output", "hide-input"]
 if fresh := chapter.fresh(your_run):

@@ -126,8 +126,8 @@ def headline(fresh=()):
 chapter.show("added_pairs", headline(), plain)
 
 # %% [markdown]
-# What these methods add is largely the test itself: GECA infers it from the training set, and the swaps
-# from the lexicon that they were given. So we score the remaining test pairs apart. Swapping verbs leaves
+# What these methods add is largely test pairs: GECA infers some from the training set, and the swaps
+# most from the lexicon that they were given. So we score the remaining test pairs apart. Swapping verbs leaves
 # none, which makes its add-jump score an accuracy on training pairs.
 
 # %% tags=["hide-input"]
@@ -197,14 +197,14 @@ chapter.table(
 # ## What it means
 
 # %% tags=["hide-input"]
-fitted = runs[runs.method.isin([SWAPS, GECA]) & (runs.split == JUMP)].train.mean()
 chapter.say(
-    "Both doubts are largely borne out. Added pairs give a plain network most of the gain on add-jump. Meta "
-    f"seq2seq is still ahead there, but that may be the learner's doing: `top-jump` fits only {fitted:.1f}% of "
-    'its enlarged training sets. And no method solves long "thrice", which none was told about. Nor does any solve '
-    "length, although those episodes practise going from short answers to longer ones.",
-    holds=min(means[SWAPS, JUMP], means[GECA, JUMP]) > 80
-    and max(means[SWAPS, JUMP], means[GECA, JUMP], fitted) < means[OWN_SET, JUMP]
+    "Both doubts are largely borne out. On add-jump, the lexicon alone takes a plain network to within a point of "
+    'meta seq2seq, and GECA goes most of the way without it. On "around right" meta seq2seq is well ahead, but '
+    'its episodes there use every frame of SCAN. No method solves long "thrice", which none was told about. Nor '
+    "does any solve length, although those episodes practise going from short answers to longer ones.",
+    holds=abs(means[SWAPS, JUMP] - means[OWN_SET, JUMP]) < 1
+    and means[GECA, JUMP] > 80
+    and means[ALL_OF_SCAN, AROUND] > max(means[SWAPS, AROUND], means[GECA, AROUND]) + 10
     and means.loc[:, [LENGTH, THRICE]].max() < 60,
 )
 
@@ -241,7 +241,7 @@ chapter.show_claims()
 # ```
 #
 # This trains `top-jump` in full, on add-jump with its verbs swapped. As given, the command took
-# <!-- generated: time_exp9_augmentation --><!-- end --> on one core of an AMD EPYC. Try `-p method GECA`.
+# <!-- generated: time_exp9_augmentation -->2 min on a 2-core Intel Xeon<!-- end -->. Try `-p method GECA`.
 # The manual has [every parameter](../book/manual/rerunning).
 
 # %% tags=["fresh", "nbval-ignore-output", "remove-output", "hide-input"]

@@ -127,9 +127,9 @@ chapter.say(
 )
 alike = means["like people, new"]
 chapter.say(
-    f"Nor does their likeness to people, which is {alike['network']:.2f} on new scenes, and "
-    f"{alike['nearest scene']:.2f} for the control. On familiar scenes, any learner that has the labels by heart "
-    "is as like people as people are right.",
+    f"The control is as like people, too: {alike['nearest scene']:.2f} on new scenes, against the networks' "
+    f"{alike['network']:.2f}. And on familiar scenes, any learner that has the labels by heart resembles "
+    "people just as far as they remember them.",
     holds=abs(alike["network"] - alike["nearest scene"]) < 0.05,
 )
 exact, trends = means["exact match"], [analysis.trend(kinds[STAND_IN], x) for x in MEASURES]
@@ -193,7 +193,7 @@ chapter.show_claims()
 #
 # This downloads nothing. It trains two networks for half the epochs, on each of four **generated languages
 # that are not the paper's**. Add `-p languages real` for [the real ones](../book/manual/own_data.md#official-files).
-# As given, the command took <!-- generated: time_exp11_input_structure --><!-- end --> on one core of an AMD EPYC.
+# As given, the command took <!-- generated: time_exp11_input_structure -->2 min on a 2-core Intel Xeon<!-- end -->.
 # The manual has [every parameter](../book/manual/rerunning).
 
 # %% tags=["fresh", "nbval-ignore-output", "remove-output", "hide-input"]

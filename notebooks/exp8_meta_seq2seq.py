@@ -141,8 +141,9 @@ chapter.say(
     f"{experiments.STANDARD_WITH_NEW_VERBS}%. We have not run that one."
 )
 chapter.say(
-    f'"Around right" is solved too, at {around_right:.1f}%. Length is not, at {length:.1f}%.',
-    holds=around_right > 90 and length < 30,
+    f'"Around right" is solved too, at {around_right:.1f}%. Length is not, at {length:.1f}%. That is even below '
+    f"the paper's {experiments.CONDITIONS['Length'][1]}%, which its larger network may explain: we have not tried.",
+    holds=around_right > 90 and length < experiments.CONDITIONS["Length"][1],
 )
 full_size, usual_rate = store.results([experiments.PAPER_SIZE, experiments.USUAL_RATE])
 chapter.say(
@@ -162,8 +163,8 @@ chapter.say(
 # %% [markdown]
 # The table has two checks of ours. A third of the mutual exclusivity queries lack the omitted word, so we
 # score many more that all have it. And the paper's test supports are unlike those of training, so each SCAN
-# test is repeated with a *usual* one, drawn as in training but with the true meanings. Each run gets one such
-# support, and an unlucky one can mislead it:
+# test is repeated with a *usual* one, drawn as in training but with the true meanings. Each seed draws one such
+# support. It can leave a network with the wrong action for a verb:
 
 # %% tags=["hide-input"]
 worst = min(results["Add-jump by augmentation"], key=lambda x: float(count(x, "usual_support")))
@@ -171,15 +172,17 @@ misled = {"The run at the paper's size": full_size, "The worst compact augmentat
 for name, result in misled.items():
     right, total = usual = count(result, "usual_support")
     for (wanted, emitted), errors in analysis.mix_ups(result, "usual support").most_common(1):
-        verb, other = (action.removeprefix("I_").lower() for action in (wanted, emitted))
-        shown = [x for x, _ in result.run.tests()["usual support"][0].support if verb in x]
-        together = sum(other in command for command in shown)
         chapter.say(
             f"- {name} then gets {float(usual):.1f}%. In {errors:,} of its {total - right:,} errors the "
-            f'only fault is `{emitted}` for `{wanted}`. Its support has "{verb}" in {len(shown)} commands, '
-            f'and {together} of them have "{other}" too.',
-            holds=errors > (total - right) / 2 and together > len(shown) / 2,
+            f"only fault is `{emitted}` for `{wanted}`.",
+            holds=errors > (total - right) / 2,
         )
+same_support = count(results["Add-jump by augmentation"][0], "usual_support")
+chapter.say(
+    f"The first of those is not the support's fault alone: with the same one, a compact network gets {float(same_support):.1f}%. "
+    "We do not know the cause, and one support cannot say how often it happens.",
+    holds=float(same_support) > float(count(full_size, "usual_support")) + 50,
+)
 
 # %% [markdown]
 # ## Looking a word up
@@ -234,20 +237,25 @@ curves = analysis.curves([x for name in [five[1], *ablations] for x in results[n
 chapter.show("ablations", plots.learning_curves(curves, "condition", "pairs", "Episodes"), curves)
 
 # %% tags=["hide-input"]
-no_loss, no_attention = (means[name] for name in ablations)
 theirs = [experiments.CONDITIONS[name][1] for name in ablations]
 chapter.say(
-    f"On these episodes, both are needed. Without the support loss the test score is {no_loss:.1f}%, and the "
-    f"paper's is {theirs[0]}%. Without the decoder's attention it is {no_attention:.1f}%, well above the paper's "
-    f"{theirs[1]}%. We found no bug, and have not tried this at the paper's size.",
-    holds=max(no_loss, no_attention) < 50 and no_attention > theirs[1] + 10,
+    f"The support loss is needed. Without it the test score is {means[ablations[0]]:.1f}%, and the paper's is {theirs[0]}%.",
+    holds=means[ablations[0]] < 30,
 )
-by_verbs = analysis.by_verbs(results[ablations[1]])
+*stuck, best = sorted(results[ablations[1]], key=count)
+scores = [float(count(x)) for x in (*stuck, best)]
 chapter.say(
-    "Without attention, all that was looked up must reach the decoder in one vector, and that seems to hold one "
-    f'verb. These networks get {by_verbs[1]:.0f}% of the commands whose only verb is "jump", and '
-    f"{by_verbs[2]:.0f}% of those with another verb too.",
-    holds=by_verbs[1] > 70 and by_verbs[2] < 30,
+    f"The decoder's attention helps, but our networks need it less than the paper's, which gets {theirs[1]}% without "
+    f"it. Our three runs get {scores[0]:.0f}%, {scores[1]:.0f}% and {scores[2]:.0f}%. We found no bug, and have not tried this "
+    "at the paper's size.",
+    holds=theirs[1] + 10 < scores[0] and scores[2] < by_permutation,
+)
+few, both = analysis.by_verbs(stuck), analysis.by_verbs([best])
+chapter.say(
+    "Without attention, all that was looked up must reach the decoder in one vector. In the two worse runs that seems "
+    f'to hold one verb: they get {few[1]:.0f}% of the commands whose only verb is "jump", and {few[2]:.0f}% of those '
+    f"with another verb too. The best has learned to carry two, and gets {both[2]:.0f}% of those.",
+    holds=few[1] > 70 and few[2] < 30 and both[2] > 70,
 )
 
 # %% [markdown]
@@ -277,7 +285,7 @@ chapter.show_claims()
 # ```
 #
 # This trains the compact network on a **shorter run** of add-jump by permutation, which scores lower. As
-# given, the command took <!-- generated: time_exp8_meta_seq2seq --><!-- end --> on one core of an AMD EPYC.
+# given, the command took <!-- generated: time_exp8_meta_seq2seq -->3 min on a 2-core Intel Xeon<!-- end -->.
 # Add `-p episodes 10000` for a run like ours, and also `-p size paper` for the paper's. `-p device cuda` is
 # for a GPU, and is untried.
 # The manual has [every parameter](../book/manual/rerunning).
