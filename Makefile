@@ -39,7 +39,7 @@ test: $(READY)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	$(BIN)/pytest --nbval
+	$(BIN)/pytest --nbval --numprocesses 2 --dist loadscope
 
 test-slow: $(READY) book
 	$(BIN)/pytest -m slow --numprocesses 2 --dist worksteal
