@@ -22,7 +22,9 @@ parts:
       - file: notebooks/exp9_augmentation
       - file: notebooks/exp10_curriculum
       - file: notebooks/exp11_input_structure
+      - file: notebooks/exp12_vars
       - file: notebooks/exp13_symbol_correctness
+      - file: book/levers
   - caption: The verdict
     chapters:
       - file: book/scorecard

@@ -97,7 +97,9 @@ for command, actions in sorted(support, key=lambda pair: len(pair.actions))[:3]:
 #
 # The decoder is an LSTM that starts from the last $c_t$. With its state $g_j$ it attends to all of them:
 #
-# $$w_{jt} = \mathrm{softmax}_t(g_j \cdot c_t / \sqrt{m}) \qquad p(y_j) = \mathrm{softmax}(W_o \tanh(W_u [g_j ; \sum_t w_{jt} c_t] + b_u) + b_o)$$
+# $$w_{jt} = \mathrm{softmax}_t(g_j \cdot c_t / \sqrt{m})$$
+#
+# $$p(y_j) = \mathrm{softmax}(W_o \tanh(W_u [g_j ; \sum_t w_{jt} c_t] + b_u) + b_o)$$
 #
 # The support pairs are also asked as queries, which is called the *support loss*. Adam trains on 10,000
 # episodes, at a tenth of its rate from halfway. The paper's network has $m = 200$, two layers, dropout 0.5

@@ -16,8 +16,8 @@ from scanlib.studies.symbols import experiments as symbols
 from scanlib.studies.translation import experiments as translation
 from scanlib.studies.vars import experiments as vars_study
 
-_LATER: list[Any] = [meta, curriculum, structure, symbols]
-_DRAFTS: list[Any] = [search, vars_study]
+_LATER: list[Any] = [meta, curriculum, structure, vars_study, symbols]
+_DRAFTS: list[Any] = [search]
 
 # The book's experiments, each under the name of its notebook. The SCAN paper's come first.
 OF_THE_PAPER: dict[str, list[Any]] = scan.EXPERIMENTS | translation.EXPERIMENTS

@@ -19,7 +19,7 @@ def _block(translator: Any, node: nodes.Element) -> None:
 
 
 def _mark_claims(app: Sphinx, page: nodes.document, _: str) -> None:
-    """Name the columns of each table of claims, so that the style sheet can fold it on a phone."""
+    """Name the columns of each table of claims, so that the style sheet can fold its rows."""
     for table in page.findall(nodes.table):
         rows = list(table.findall(nodes.row))
         columns = [entry.astext().lower() for entry in rows[0]]

@@ -10,6 +10,7 @@ from typing import Any
 
 import drawings
 import jupytext
+import levers
 import pandas as pd
 
 from scanlib import PRESETS, catalog
@@ -41,6 +42,7 @@ def blocks(store: Store) -> dict[str, str]:
         "later": _sections(later),
         "differences": scorecard.markdown(apart.drop(columns="Source")) if len(apart) else "None.",
         "readings": _readings(store),
+        "levers": levers.text(store),
         "hardware": _hardware(store),
         "times": _times(store),
         **{

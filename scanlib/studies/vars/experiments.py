@@ -39,7 +39,8 @@ def _claims() -> Iterator[Number | Conclusion]:
     yield Conclusion(CHAPTER, claim, "Runs in the authors' code", pair, beats)
     for runs, scope in (ODD_ONE_OUT, "and a shorter run"), (LONGER, "but the authors' updates"):
         claim = f"Odd one out (smaller images, {scope}): full VARS beats the baseline by 10 points"
-        yield Conclusion(CHAPTER, claim, ABSTRACT, [runs["full VARS"], runs["baseline"]], beats)
+        pair = [runs["full VARS"], runs["baseline"]]
+        yield Conclusion(CHAPTER, claim, ABSTRACT, pair, beats, pilot=runs is LONGER)
 
 
 CLAIMS = list(_claims())

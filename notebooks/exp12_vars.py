@@ -33,6 +33,7 @@ updates = None  # as many as in that simulation's published runs
 # %% tags=["hide-cell"]
 import numpy as np
 import pandas as pd
+from scipy.stats import ttest_ind
 
 from scanlib import plots
 from scanlib.book.chapter import Chapter
@@ -70,7 +71,8 @@ def panel(n, fresh=(), title=""):
 # %% [markdown]
 # ## A structure as a vector
 #
-# VARS has a few *slots*. A matrix $S$ says which symbol is in each slot, and $B_{aij}$ is 1 if slot $j$
+# The description is written in VARS, the authors' "vectors approach to representing symbols".
+# It has a few *slots*. A matrix $S$ says which symbol is in each slot, and $B_{aij}$ is 1 if slot $j$
 # holds argument $a$ of slot $i$. Both are flattened into one vector. A slot has no fixed meaning: symbols
 # get slots at random for each example, and the network is told which. Here is one structure, twice:
 
@@ -107,7 +109,7 @@ chapter.say(
     "piecewise linear one."
 )
 
-# %% tags=["hide-input"] mystnb={"image": {"alt": "Test accuracy of each run of the recall task, in six conditions, beside the authors' runs."}, "figure": {"caption": "Recall of the held-out pair, after shorter training than the authors gave. Dots are nine runs; bars are their mean ± SEM. A guess scores 10%."}}
+# %% tags=["hide-input"] mystnb={"image": {"alt": "Test accuracy of each run of the recall task, in six conditions, beside the authors' runs."}, "figure": {"caption": "Recall of the held-out pair, after shorter training than the authors gave. Dots are nine runs; bars are their mean ± SEM. A blind guess scores 10%."}}
 chapter.show("recall", plots.against_paper(panel(1)), runs[1])
 
 # %% tags=["hide-input"]
@@ -118,24 +120,59 @@ chapter.say(
     f"Every condition learns its training sequences, to at least {means.train.min():.1f}%.",
     holds=means.train.min() > 95,
 )
-chapter.say(
-    f"On the new pair the baseline gets {means.test['baseline']:.0f}%. Outputting the symbols raises that "
-    f"to {means.test['symbols only']:.0f}%, and full VARS gives {means.test['full VARS']:.0f}%.",
-    holds=means.test["symbols only"] > means.test["baseline"] + 10,
-)
 symbols, full = (experiments.REPORTED[name][0] for name in ("symbols only", "full VARS"))
 chapter.say(
-    f"In the authors' runs the bindings added nothing: {symbols}% with the symbols alone, and {full}% with both.",
-    holds=symbols >= full,
+    f"On the new pair the baseline gets {means.test['baseline']:.0f}%, full VARS "
+    f"{means.test['full VARS']:.0f}%, and the symbols alone {means.test['symbols only']:.0f}%. So the "
+    f"bindings add nothing, as in the authors' runs ({full}% with them, and {symbols}% without).",
+    holds=means.test["symbols only"] > means.test["full VARS"] > means.test["baseline"] + 10,
+)
+
+# %% [markdown]
+# ### Is it the target?
+#
+# Those two conditions differ from the baseline in their input as well as their target. Our controls
+# take the two apart.
+
+# %% tags=["hide-input"]
+scores = dict(list(runs[1].groupby("condition").test))
+p = {
+    name: ttest_ind(scores[name], scores["slot input only"], equal_var=False).pvalue
+    for name in ("full VARS", "symbols only")
+}
+chapter.say(
+    f"**The random slots alone give {means.test['slot input only']:.0f}%**, with no symbolic target at "
+    "all. Nine runs cannot tell that from full VARS (Welch's *p* = "
+    f"{p['full VARS']:.2f}) or from symbols only (*p* = {p['symbols only']:.2f}). The slots say nothing "
+    "about the answer, so they may act as noise does. We did not test that.",
+    holds=min(p.values()) > 0.05 and means.test["slot input only"] > means.test["baseline"] + 10,
 )
 chapter.say(
-    f"Of our controls, the slot input alone gives {means.test['slot input only']:.0f}%, fixed slots give "
-    f"{means.test['fixed slots']:.0f}%, and pulling on the hidden state gives {means.test['hidden state']:.0f}%."
+    f"With fixed slots the target gives {means.test['fixed slots']:.0f}%, or about the baseline's score. "
+    "That control loses both the shuffled target and the random input, so it cannot say which mattered.",
+    holds=abs(means.test["fixed slots"] - means.test["baseline"]) < 5,
+)
+described = runs[1].groupby("condition")["test, in VARS"].mean()
+chapter.say(
+    f"Pulling on the hidden state gives {means.test['hidden state']:.0f}%, although that state then "
+    f"describes {described['hidden state']:.1f}% of the test sequences correctly. A network can hold the "
+    "right structure, and not use it.",
+    holds=described["hidden state"] > 95 and means.test["hidden state"] < 50,
 )
 
 # %% tags=["hide-input"] mystnb={"image": {"alt": "Training and test accuracy over updates, in each of the six conditions."}, "figure": {"caption": "The recall task, with one line for each run."}}
 along = curves(results[1])
 chapter.show("curves", plots.learning_curves(along, "condition", "part", "Updates"), along)
+
+# %% tags=["hide-input"]
+early = along.query("part == 'test' and trial <= 10_000")
+early = early[early.trial == early.trial.max()].groupby("condition").accuracy.mean()
+chapter.say(
+    f"The curves suggest that the target buys speed. After 10,000 updates full VARS has "
+    f"{early['full VARS']:.0f}%, and the slot input alone {early['slot input only']:.0f}%. The latter is "
+    "still rising when we stop, so another budget could rank the conditions otherwise.",
+    holds=min(early["full VARS"], means.test["slot input only"]) > early["slot input only"] + 10,
+)
 
 # %% [markdown]
 # ## The odd one out, at a reduced size
@@ -163,18 +200,22 @@ chapter.table(summary(both, ["updates", "condition"], SCORES))
 
 short, long = (runs[n].groupby("condition")[SCORES].mean() for n in titles)
 chapter.say(
-    "After the short training no condition beats a guess by much, and full VARS describes only "
+    "After the short training no condition does better than a guess, and full VARS describes only "
     f"{short['train, in VARS']['full VARS']:.1f}% of its training images correctly.",
-    holds=short.test.max() < 45 and short["train, in VARS"]["full VARS"] < 5,
+    holds=short.test.max() < 35 and short["train, in VARS"]["full VARS"] < 5,
 )
 chapter.say(
     f"After the long one it describes {long['train, in VARS']['full VARS']:.0f}% of them, and finds "
-    f"{long.test['full VARS']:.0f}% of the green odd ones, against the baseline's {long.test['baseline']:.0f}%.",
+    f"{long.test['full VARS']:.0f}% of the green odd ones, against the baseline's {long.test['baseline']:.0f}%. "
+    "Here we ran no control with the slot input alone.",
     holds=long.test["full VARS"] > long.test["baseline"] + 10,
 )
 
 # %% [markdown]
 # ## What it means
+#
+# The paper's claim holds: given enough updates, both networks generalize better with VARS. Our controls
+# leave its explanation open, since in recall most of the gain needs no symbolic target.
 #
 # VARS is extra supervision: someone must know the structure of every training example. Because the slots
 # are shuffled, each filler is trained in every slot, although one of them lacks a role. The task's own
@@ -199,7 +240,7 @@ chapter.show_claims()
 # ```
 #
 # This trains one more network on recall with full VARS, like ours. Try `-p condition baseline`, or
-# `-p simulation 2`. As given, the command took <!-- generated: time_exp12_vars --><!-- end -->.
+# `-p simulation 2`. As given, the command took <!-- generated: time_exp12_vars -->2 min on a 2-core Intel Xeon<!-- end -->.
 # The manual has [every parameter](../book/manual/rerunning).
 
 # %% tags=["fresh", "nbval-ignore-output", "remove-output", "hide-input"]
