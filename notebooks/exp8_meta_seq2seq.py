@@ -93,7 +93,9 @@ for command, actions in sorted(support, key=lambda pair: len(pair.actions))[:3]:
 # fills a slot of the memory: the summary of its command is the key $k_i$, and that of its actions the value
 # $v_i$. The first LSTM also gives each word of the query a code $q_t$, which reads the memory by itself:
 #
-# $$a_{ti} = \mathrm{softmax}_i(q_t \cdot k_i / \sqrt{m}) \qquad c_t = \tanh(W_c [q_t ; \sum_i a_{ti} v_i] + b_c)$$
+# $$a_{ti} = \mathrm{softmax}_i(q_t \cdot k_i / \sqrt{m})$$
+#
+# $$c_t = \tanh(W_c [q_t ; \sum_i a_{ti} v_i] + b_c)$$
 #
 # The decoder is an LSTM that starts from the last $c_t$. With its state $g_j$ it attends to all of them:
 #

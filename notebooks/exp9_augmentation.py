@@ -240,8 +240,8 @@ chapter.show_claims()
 # papermill notebooks/exp9_augmentation.ipynb results/local/exp9_augmentation.ipynb --log-output
 # ```
 #
-# This trains `top-jump` in full, on add-jump with its verbs swapped. As given, the command took
-# <!-- generated: time_exp9_augmentation -->2 min on a 2-core Intel Xeon<!-- end -->. Try `-p method GECA`.
+# This trains `top-jump` in full, on add-jump with its verbs swapped. As given, the command
+# took <!-- generated: time_exp9_augmentation -->2 min on a 2-core Intel Xeon<!-- end -->. Try `-p method GECA`.
 # The manual has [every parameter](../book/manual/rerunning).
 
 # %% tags=["fresh", "nbval-ignore-output", "remove-output", "hide-input"]

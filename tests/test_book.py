@@ -29,6 +29,12 @@ def test_generated_tables_are_current():
     assert [page.name for page in PAGES if refreshed(page, texts) != page.read_text("utf-8")] == []
 
 
+def test_no_generated_phrase_starts_a_line():
+    # Markdown would take the whole line for HTML, and break the paragraph there.
+    starts = re.compile(r"^[# ]*<!-- generated: \w+ -->.", re.MULTILINE)
+    assert [page.name for page in PAGES if starts.search(page.read_text("utf-8"))] == []
+
+
 def test_every_run_of_every_chapter_is_published():
     store = Store.published()
     assert [str(run) for run in catalog.runs_of() if store.find(run) is None] == []
