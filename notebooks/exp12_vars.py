@@ -109,7 +109,7 @@ chapter.say(
     "piecewise linear one."
 )
 
-# %% tags=["hide-input"] mystnb={"image": {"alt": "Test accuracy of each run of the recall task, in six conditions, beside the authors' runs."}, "figure": {"caption": "Recall of the held-out pair, after shorter training than the authors gave. Dots are nine runs; bars are their mean ± SEM. A blind guess scores 10%."}}
+# %% tags=["hide-input"] mystnb={"image": {"alt": "Test accuracy of each run of the recall task, in six conditions, beside the authors' runs."}, "figure": {"caption": "Recall of the held-out pair, after shorter training than the authors gave. Dots are nine runs; bars are their mean ± SEM. A blind guess scores 10%, and one among the three fillers just shown 40%."}}
 chapter.show("recall", plots.against_paper(panel(1)), runs[1])
 
 # %% tags=["hide-input"]
@@ -123,9 +123,15 @@ chapter.say(
 symbols, full = (experiments.REPORTED[name][0] for name in ("symbols only", "full VARS"))
 chapter.say(
     f"On the new pair the baseline gets {means.test['baseline']:.0f}%, full VARS "
-    f"{means.test['full VARS']:.0f}%, and the symbols alone {means.test['symbols only']:.0f}%. So the "
-    f"bindings add nothing, as in the authors' runs ({full}% with them, and {symbols}% without).",
+    f"{means.test['full VARS']:.0f}%, and the symbols alone {means.test['symbols only']:.0f}%. So there is "
+    f"no sign that the bindings help, as in the authors' runs ({full}% with them, and {symbols}% without).",
     holds=means.test["symbols only"] > means.test["full VARS"] > means.test["baseline"] + 10,
+)
+described = runs[1].groupby("condition")["test, in VARS"].mean()
+chapter.say(
+    f"With full VARS the description itself is right for {described['full VARS']:.0f}% of the test. The "
+    f"authors' longer runs reached {experiments.AUTHORS_DESCRIPTIONS}%.",
+    holds=described["full VARS"] < experiments.AUTHORS_DESCRIPTIONS,
 )
 
 # %% [markdown]
@@ -136,28 +142,31 @@ chapter.say(
 
 # %% tags=["hide-input"]
 scores = dict(list(runs[1].groupby("condition").test))
-p = {
-    name: ttest_ind(scores[name], scores["slot input only"], equal_var=False).pvalue
-    for name in ("full VARS", "symbols only")
-}
+
+
+def lead(name):
+    """A condition's lead over the slot input alone, as Welch's 95% interval."""
+    return ttest_ind(scores[name], scores["slot input only"], equal_var=False).confidence_interval()
+
+
+bound, unbound, pulled = map(lead, ["full VARS", "symbols only", "hidden state"])
 chapter.say(
     f"**The random slots alone give {means.test['slot input only']:.0f}%**, with no symbolic target at "
-    "all. Nine runs cannot tell that from full VARS (Welch's *p* = "
-    f"{p['full VARS']:.2f}) or from symbols only (*p* = {p['symbols only']:.2f}). The slots say nothing "
-    "about the answer, so they may act as noise does. We did not test that.",
-    holds=min(p.values()) > 0.05 and means.test["slot input only"] > means.test["baseline"] + 10,
+    f"all. What the target adds to that is uncertain: from {bound.low:.0f} to {bound.high:+.0f} points for "
+    f"full VARS, and from {unbound.low:.0f} to {unbound.high:+.0f} for symbols only (Welch's 95% "
+    "intervals). The slots say nothing about the answer, so they may act as noise does. We did not test that.",
+    holds=max(bound.low, unbound.low) < 0 and lead("baseline").high < 0,
 )
 chapter.say(
     f"With fixed slots the target gives {means.test['fixed slots']:.0f}%, or about the baseline's score. "
     "That control loses both the shuffled target and the random input, so it cannot say which mattered.",
     holds=abs(means.test["fixed slots"] - means.test["baseline"]) < 5,
 )
-described = runs[1].groupby("condition")["test, in VARS"].mean()
 chapter.say(
-    f"Pulling on the hidden state gives {means.test['hidden state']:.0f}%, although that state then "
-    f"describes {described['hidden state']:.1f}% of the test sequences correctly. A network can hold the "
-    "right structure, and not use it.",
-    holds=described["hidden state"] > 95 and means.test["hidden state"] < 50,
+    f"Pulling on the hidden state gives {means.test['hidden state']:.0f}%, which is worse than the slots "
+    f"alone. Yet that state describes {described['hidden state']:.1f}% of the test sequences correctly. A "
+    "network can hold the right structure, and not use it.",
+    holds=pulled.high < 0 and described["hidden state"] > 95,
 )
 
 # %% tags=["hide-input"] mystnb={"image": {"alt": "Training and test accuracy over updates, in each of the six conditions."}, "figure": {"caption": "The recall task, with one line for each run."}}
@@ -214,8 +223,9 @@ chapter.say(
 # %% [markdown]
 # ## What it means
 #
-# The paper's claim holds: given enough updates, both networks generalize better with VARS. Our controls
-# leave its explanation open, since in recall most of the gain needs no symbolic target.
+# Both simulations go in the paper's direction, although the second did so only once we trained it for
+# longer. Neither network generalizes perfectly. And our controls leave the explanation open: in recall,
+# part of the gain comes from the random input, with no symbolic target.
 #
 # VARS is extra supervision: someone must know the structure of every training example. Because the slots
 # are shuffled, each filler is trained in every slot, although one of them lacks a role. The task's own

@@ -50,12 +50,11 @@ def on_means(holds: Callable[..., bool]) -> Callable[..., Finding]:
 def beats(
     first: Sequence[Result[Any]],
     second: Sequence[Result[Any]],
-    by: float = 10,
     mean: Callable[[Any], float] = mean_accuracy,
 ) -> Finding:
-    """A conclusion's test: whether the first condition is ahead by so much, and the two means."""
+    """A conclusion's test: whether the first condition is 10 points ahead, and the two means."""
     means = [mean(first), mean(second)]
-    return means[0] > means[1] + by, means
+    return means[0] > means[1] + 10, means
 
 
 def median_run(

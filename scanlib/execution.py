@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -15,7 +15,7 @@ from scanlib.machinery.processor import check_device, one_thread
 from scanlib.model import Seq2Seq
 from scanlib.network import Network
 from scanlib.pairs import Pair
-from scanlib.records import CHECKPOINT, PREDICTIONS, WEIGHTS, Outcome
+from scanlib.records import CHECKPOINT, PREDICTIONS, WEIGHTS, Outcome, Report
 from scanlib.representations import similarities
 from scanlib.runs import OwnModel, Run
 from scanlib.scoring import count_correct, count_test, tally, write_predictions
@@ -27,7 +27,7 @@ from scanlib.vocabulary import Examples, Vocabulary
 CURVE_SAMPLE = 200  # commands from each part of the split
 
 
-def execute(run: Run, folder: Path, report: Callable[[float], None]) -> Outcome:
+def execute(run: Run, folder: Path, report: Report) -> Outcome:
     split = run.load_split()
     train, validation = _set_aside(split.train, run.protocol.validation, run.seed)
     parts = {"train": train, "validation": validation, "test": split.test}

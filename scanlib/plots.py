@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -49,7 +49,7 @@ def against_paper(
 ) -> Figure:
     """Every run as a dot, on a bar of their mean ± SEM, with the paper's value beside it."""
     ratios = [max(len(panel.groups), min_width) + 0.5 for panel in panels]
-    with axes_in_a_row(len(panels), ratios=ratios) as (figure, axes):
+    with grid_of_axes(len(panels), ratios=ratios) as (figure, axes):
         for panel, ax in zip(panels, axes, strict=True):
             for place, group in enumerate(panel.groups):
                 _draw_group(ax, panel, place, group, ylim)
@@ -145,7 +145,7 @@ def heat_maps(
 ) -> Figure:
     """Tables of numbers from 0 to `most`. The axes are named by each table's index and columns."""
     height = height or 1.1 + 5 / len(maps) ** 0.9  # which keeps the maps about square
-    with axes_in_a_row(len(maps), height, share=False) as (figure, axes):
+    with grid_of_axes(len(maps), height, share=False) as (figure, axes):
         for (title, table), ax in zip(maps.items(), axes, strict=True):
             bar = {"cbar": ax is axes[-1], "cbar_kws": {"label": label}}
             cells = {"annot": table.size < 30, "fmt": ".0f", "xticklabels": 1, "yticklabels": 1}
@@ -163,7 +163,7 @@ def _panels(
     groups = list(table.groupby(by, sort=False))
     lines = math.ceil(len(groups) / 3)
     columns = math.ceil(len(groups) / lines)
-    with axes_in_a_row(columns, 0.7 + height * lines, lines=lines) as (figure, axes):
+    with grid_of_axes(columns, 0.7 + height * lines, lines=lines) as (figure, axes):
         for ax, (title, _) in zip(axes, groups, strict=False):
             ax.set(title=title, ylim=(-4, 104))
         for ax in axes[len(groups) :]:
@@ -177,11 +177,11 @@ def _panels(
 
 
 @contextmanager
-def axes_in_a_row(
+def grid_of_axes(
     columns: int,
     height: float = 3.5,
     ratios: Sequence[float] | None = None,
-    share: bool = True,
+    share: bool | Literal["row"] = True,
     lines: int = 1,
 ) -> Iterator[tuple[Figure, list[Axes]]]:
     """Axes in the book's style, made without pyplot and so without global state."""

@@ -15,6 +15,8 @@ FORMAT = 1
 RECORD, PREDICTIONS, WEIGHTS = "record.json", "predictions.tsv.xz", "weights.safetensors"
 CHECKPOINT = "checkpoint.safetensors"
 
+Report = Callable[[float], None]  # told the share of a run that is done
+
 
 class Outcome(NamedTuple):
     status: str  # "finished" or "diverged"
@@ -36,7 +38,7 @@ class Runnable(Protocol):
     def estimate(self) -> float:
         """Roughly how many seconds it takes on one core of this machine."""
 
-    def execute(self, folder: Path, report: Callable[[float], None]) -> Outcome:
+    def execute(self, folder: Path, report: Report) -> Outcome:
         """Run into the folder, from its checkpoint if it has one, and report the share done."""
 
     def shortened(self, steps: int) -> Self:

@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 
 from scanlib import splits
 from scanlib.errors import ScanlibError, at_least, check_choice
-from scanlib.records import PREDICTIONS, Outcome, Record, describe
+from scanlib.records import PREDICTIONS, Outcome, Record, Report, describe
 from scanlib.scoring import count_test, read_predictions
 from scanlib.settings import Architecture, Protocol, preset
 from scanlib.splits import Recipe, Split, shuffled
@@ -137,7 +137,7 @@ class Run:
 
         return estimate_seconds(self)
 
-    def execute(self, folder: Path, report: Callable[[float], None]) -> Outcome:
+    def execute(self, folder: Path, report: Report) -> Outcome:
         from scanlib.execution import execute
 
         return execute(self, folder, report)

@@ -92,9 +92,10 @@ def test_the_scan_paper_s_runs_follow_its_protocol():
 
 
 def test_how_often_five_runs_reach_a_target():
-    # Of the six ways to leave one run out, only those that keep the 10 have a mean of 2.
-    assert search.share_reaching([0, 0, 0, 0, 0, 10], 2) == pytest.approx(100 * 5 / 6)
-    assert search.share_reaching([0, 0, 0, 0, 0, 10], 2.1) == 0
+    # Five draws miss the one 10 in (5/6)⁵ of cases, and the better of two fives in (5/6)¹⁰.
+    for rivals in 1, 2:
+        means = search.means_of_five([0, 0, 0, 0, 0, 10], rivals)
+        assert (means >= 2).mean() == pytest.approx(1 - (5 / 6) ** (5 * rivals), abs=0.015)
 
 
 def test_winners_are_each_split_s_best_three():

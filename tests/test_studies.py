@@ -51,6 +51,15 @@ def test_a_bad_setting_is_named(run, _):
         replace(run, seed=-1)
 
 
+def test_a_brief_run_whose_loss_is_nan_is_recorded_as_diverged(tmp_path, monkeypatch):
+    def spoilt(run, output, answers, targets):
+        return output.task.sum() * float("nan")
+
+    monkeypatch.setattr("scanlib.studies.vars.training.loss_of", spoilt)
+    record = Store(tmp_path).execute(Vars("baseline", updates=2))
+    assert (record.status, record.curve) == ("diverged", [])
+
+
 def test_the_estimate_grows_with_the_run():
     short, long = (Curriculum(passes=passes).estimate() for passes in (200, 20_000))
     assert 30 < long / short < 300

@@ -30,13 +30,13 @@ OVERVIEW = {
 def draw_all(store: Store) -> None:
     FOLDER.mkdir(exist_ok=True)
     draw_overview(store)
-    with plots.axes_in_a_row(1, height=2.9) as (figure, (ax,)):
+    with plots.grid_of_axes(1, height=2.9) as (figure, (ax,)):
         draw_tree(ax, tree_of(grammar.parse("jump twice after walk opposite left")), [])
         ax.axis("off")
         ax.margins(0.12)
     figure.savefig(FOLDER / "parse.png")
     commands = ["walk and jump twice", "run around left", "look after walk opposite right"]
-    with plots.axes_in_a_row(3, height=2.7) as (figure, axes):
+    with plots.grid_of_axes(3, height=2.7) as (figure, axes):
         for ax, command in zip(axes, commands, strict=True):
             draw_path(ax, command)
     figure.savefig(FOLDER / "paths.png")

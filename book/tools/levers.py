@@ -23,8 +23,10 @@ def _section(lever: str, task: str, notebook: str, told: str, bought: str, but: 
 def _order(store: Store) -> str:
     cells = [Curriculum(), Curriculum(order="interleaved")]
     cells += [Curriculum(mapping="polar", eta=eta) for eta in (0.1, 0)]
-    blocks, shuffled, gated, ungated = (x.metrics["held out"] for _, x in store.results(cells))
-    assert blocks > shuffled + 10 and abs(gated - ungated) < 5
+    cells += [Curriculum(eta=0, sigma=0.1, alpha=0.2)]
+    scores = (record.metrics["held out"] for _, record in store.results(cells))
+    blocks, shuffled, gated, ungated, retuned = scores
+    assert retuned > blocks > shuffled + 10 and abs(gated - ungated) < 5
     return _section(
         "Order",
         "five shapes in five colours",
@@ -32,8 +34,9 @@ def _order(store: Store) -> str:
         "which examples differ in one thing only, by showing them in a row.",
         f"{blocks:.0f}% of new cues with our gated network, against {shuffled:.0f}% from the same "
         "examples shuffled.",
-        "our gating rule was made for the grid. On the polar mapping, blocks give "
-        f"{gated:.0f}% with it and {ungated:.0f}% without.",
+        "we made the gating for the grid, and chose its settings by a pilot. On the polar mapping, "
+        f"blocks give {gated:.0f}% with it and {ungated:.0f}% without. And with other settings, a "
+        f"network with no gating gets {retuned:.0f}% on the grid.",
     )
 
 
@@ -65,7 +68,8 @@ def _target(store: Store) -> str:
         "the structure of every training example, and a random slot for each of its symbols.",
         f"{means['full VARS']:.0f}% on a new pair of role and filler, against the baseline's "
         f"{means['baseline']:.0f}%, in shorter runs than the authors'.",
-        f"the random slots alone, with no target, give {means['slot input only']:.0f}%.",
+        f"by the end of those runs the random slots alone give {means['slot input only']:.0f}%. "
+        "Nine runs of each are too few to say what the target adds.",
     )
 
 
@@ -81,9 +85,10 @@ def _episodes(store: Store) -> str:
         "which words form a class and what each does. It gets invented members of the class, and "
         "a support set at test time.",
         f"{own[JUMP]:.1f}% on add-jump from that split's own training set, against "
-        f"{none[JUMP]:.1f}% with no episodes.",
-        f'it helps only with what the episodes vary. Long "thrice" gets {own[THRICE]:.0f}% with '
-        f"them and {none[THRICE]:.0f}% without, and length gets {own[LENGTH]:.0f}%.",
+        f"{none[JUMP]:.1f}% with no episodes and no memory.",
+        f'long "thrice", which the episodes do not anticipate, gets {own[THRICE]:.0f}% with them '
+        f"and {none[THRICE]:.0f}% without. And length gets only {own[LENGTH]:.0f}%, although its "
+        "episodes practise for it.",
     )
 
 
@@ -99,8 +104,8 @@ def _augmentation(store: Store) -> str:
         "share one context share all.",
         f"{swaps[JUMP]:.1f}% on add-jump by swapping verbs, and {geca[JUMP]:.1f}% by GECA, "
         f"against {plain[JUMP]:.1f}% with neither.",
-        'the pairs that they add are largely test pairs. For length and long "thrice", GECA '
-        "finds none to add.",
+        'both only recombine what training has. For length and long "thrice", GECA finds no pair '
+        "to add.",
     )
 
 

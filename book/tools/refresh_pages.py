@@ -78,8 +78,8 @@ def _readings(store: Store) -> str:
     assert means.min() < reported < means.max(), "the sentence below no longer holds"
     return (
         f"{scorecard.markdown(table)}\n\nThe means run from {means.min():.1f}% to "
-        f"{means.max():.1f}%, and the paper's {reported}% lies among them. So such a choice is "
-        "enough to explain the gap, although we cannot tell which the authors made."
+        f"{means.max():.1f}%, and the paper's {reported}% lies among them. So such a choice "
+        "could explain the gap. But runs vary widely, and we cannot tell which the authors made."
     )
 
 

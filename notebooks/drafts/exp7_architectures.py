@@ -17,7 +17,7 @@
 # {cite:t}`lake2018` tried 180 architectures on each split, and report the one with the best test score.
 # The best of many noisy scores is partly luck. How much of a top score is the architecture's doing?
 #
-# **The claim:** on the three hard splits, small networks with attention score highest. Simple recurrent
+# **The claim:** on each of the three hard splits, a network with attention scores highest. Simple recurrent
 # networks (SRNs) fail even on the random split, unless they have attention.
 
 # %% tags=["parameters", "hide-cell"]
@@ -35,7 +35,7 @@ from scanlib import plots
 from scanlib.book.chapter import Chapter
 from scanlib.errors import check_choice
 from scanlib.statistics import plus_minus, summary
-from scanlib.studies.scan import analysis, paper, search
+from scanlib.studies.scan import analysis, paper, pictures, search
 from scanlib.studies.scan.experiments import TOP_MODEL
 
 chapter = Chapter(
@@ -55,28 +55,13 @@ store = chapter.store()
 # ## The search
 #
 # We run the 108 architectures of up to 100 units on the four splits, at one seed, under the full protocol.
-# The paper's overall best has 200 units, so that choice stays untested here. The manual says how to run
+# The paper's overall best has 200 units, so that choice stays untested here. All share seed 0, and so the
+# order of their examples. The manual says how to run
 # [the whole search](../book/manual/rerunning.md#on-a-cluster).
 
-# %% tags=["hide-input"] mystnb={"image": {"alt": "Test accuracy of 108 architectures on each of four splits, by cell and attention."}, "figure": {"caption": "Dots are architectures, at one seed each. Markers are means, with 95% bootstrap intervals over architectures."}}
+# %% tags=["hide-input"] mystnb={"image": {"alt": "Test accuracy of 108 architectures on each of four splits, by cell, depth, width and dropout, with attention and without."}, "figure": {"caption": "Dots are architectures, at one seed each, and markers are their means. Only the first column includes SRNs. Each split has its own scale."}}
 runs = search.with_factors(store.results(search.SMALL_SEARCH))
-named = runs.assign(attention=runs.attention.map({False: "no attention", True: "attention"}))
-names = "Cell", "Test accuracy (%)"
-figure = plots.dots_with_means(named, "split", "cell", "test", "attention", *names)
-chapter.show("search", figure, runs)
-
-# %% [markdown]
-# Each row below is the mean test accuracy of all architectures with one choice in common.
-
-# %% tags=["hide-input"]
-effects = {x: runs.pivot_table("test", x, "split", sort=False) for x in search.FACTORS}
-chapter.table(
-    pd.DataFrame(
-        {"Choice": f"{factor}: {value}", **row.round(1)}
-        for factor, table in effects.items()
-        for value, row in table.iterrows()
-    )
-)
+chapter.show("search", pictures.effects(runs), runs)
 
 # %% [markdown]
 # These did best on each split. They were picked by their test scores, as the paper's were.
@@ -103,15 +88,26 @@ def headline(fresh=()):
 
 chapter.show("seeds", headline(), many)
 
+
 # %% tags=["hide-input"]
+def chance(scores, model, rivals):
+    return 100 * (search.means_of_five(scores, rivals) >= reported[model]).mean()
+
+
 chapter.table(
     pd.DataFrame(
         {"Model": model, "Paper": reported[model], "Ours": plus_minus(list(scores))}
         | {"Range": f"{scores.min():.1f} to {scores.max():.1f}"}
-        | {"Fives that reach the paper": f"{search.share_reaching(scores, reported[model]):.1f}%"}
+        | {"Five runs reach it": f"{chance(scores, model, 1):.1f}%"}
+        | {"The best of 180 fives does": f"{chance(scores, model, 180):.1f}%"}
         for model, scores in many.groupby("model", sort=False).test
     )
 )
+
+# %% [markdown]
+# Both shares come from drawing our runs with replacement. The last column is what selection could do if
+# all 180 architectures were just like this one. Most are worse, so it overstates the luck. But a draw
+# never goes beyond our 25 runs, so it misses luck that is rarer than that.
 
 # %% [markdown]
 # ## What the paper leaves open

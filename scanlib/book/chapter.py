@@ -86,7 +86,7 @@ class Chapter:
         """The runs to draw: the published ones, or with rerun="all" the reader's, trained now."""
         if self.rerun != "all":
             if self.name in catalog.DRAFTS:
-                raise ScanlibError("This draft's runs are not published. Use -p rerun all.")
+                raise ScanlibError("This draft's runs are not all published. Use -p rerun all.")
             self._store = Store.published()
             return self._store
         declared = catalog.runs_of([self.name])

@@ -112,8 +112,8 @@ def _rebuilt(record: Record) -> Run | Translation | None:
 @cache
 def _declared(kind: str) -> dict[str, Runnable]:
     """The declared runs that `_rebuilt` does not cover, by id."""
-    runs = (x for x in catalog.declared_runs() if not isinstance(getattr(x, "split", None), str))
-    return {identity(run): run for run in runs if run.kind == kind}
+    runs = (run for run in catalog.declared_runs() if run.kind == kind)
+    return {identity(x): x for x in runs if not (isinstance(x, Run) and isinstance(x.split, str))}
 
 
 def _same(recorded: Any, found: Any) -> bool:

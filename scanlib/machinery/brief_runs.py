@@ -2,6 +2,7 @@
 
 import json
 import lzma
+import math
 import tempfile
 import time
 from collections.abc import Callable
@@ -16,7 +17,6 @@ from scanlib.records import Outcome, Record
 
 OUTPUTS = "outputs.json.xz"
 
-Report = Callable[[float], None]
 Trained = tuple[dict[str, Any], list[dict[str, Any]]]  # the networks' outputs, and a curve
 
 
@@ -31,7 +31,9 @@ def execute_briefly(
         outputs, curve = train()
     write_atomically(folder / OUTPUTS, lzma.compress(json.dumps(outputs).encode()))
     metrics = measure(outputs) | {"cpu_seconds": round(time.process_time() - cpu_started, 2)}
-    return Outcome("finished", time.perf_counter() - started, metrics, curve, [OUTPUTS])
+    finite = [point for point in curve if math.isfinite(point.get("loss", 0))]
+    status = "finished" if finite == curve else "diverged"
+    return Outcome(status, time.perf_counter() - started, metrics, finite, [OUTPUTS])
 
 
 def read_outputs(record: Record) -> Any:

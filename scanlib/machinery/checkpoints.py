@@ -13,7 +13,7 @@ from torch import Tensor
 
 from scanlib.errors import ScanlibError
 from scanlib.machinery.tensor_files import read_tensors, write_tensors
-from scanlib.records import PREDICTIONS, WEIGHTS, Outcome
+from scanlib.records import PREDICTIONS, WEIGHTS, Outcome, Report
 
 CURVE_POINTS = 20
 CHECKPOINT_SECONDS = 20
@@ -56,7 +56,7 @@ def train_from_checkpoint(
     batch: int,
     monitor: Callable[[], dict[str, float]],
     checkpoint: Path,
-    report: Callable[[float], None],
+    report: Report,
 ) -> Progress:
     """Do what is left of `total` trials. `monitor` gives the accuracies for a point of the curve.
 

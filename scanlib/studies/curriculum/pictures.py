@@ -26,7 +26,7 @@ def places() -> pd.DataFrame:
 
 
 def arenas(table: pd.DataFrame) -> Figure:
-    with plots.axes_in_a_row(4, height=2.45) as (figure, axes):
+    with plots.grid_of_axes(4, height=2.45) as (figure, axes):
         for (title, cues), ax in zip(table.groupby("title", sort=False), axes, strict=True):
             for x, y, _, colour, shape, trained in np.array(cues):
                 fill = COLOURS[colour] if trained else "none"

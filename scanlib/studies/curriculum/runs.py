@@ -11,13 +11,12 @@ import pandas as pd
 
 from scanlib.errors import ScanlibError, at_least, check_choice, within
 from scanlib.machinery.brief_runs import (
-    Report,
     Trained,
     estimate_by_starting,
     execute_briefly,
     read_outputs,
 )
-from scanlib.records import Outcome, Record, describe
+from scanlib.records import Outcome, Record, Report, describe
 from scanlib.store import Result
 from scanlib.studies.curriculum import task
 from scanlib.studies.curriculum.networks import NETWORKS, Learners

@@ -9,9 +9,9 @@ from typing import Any, ClassVar
 
 from scanlib import splits
 from scanlib.errors import at_least, check_choice, within
-from scanlib.machinery.brief_runs import Report, estimate_by_starting
+from scanlib.machinery.brief_runs import estimate_by_starting
 from scanlib.pairs import Pair
-from scanlib.records import PREDICTIONS, Outcome, Record, describe
+from scanlib.records import PREDICTIONS, Outcome, Record, Report, describe
 from scanlib.runs import SAMPLE
 from scanlib.scoring import Prediction, read_predictions, tally
 from scanlib.studies.meta.episodes import GENERATORS, Episode, Generator, Plain, generator_of

@@ -11,10 +11,9 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from scanlib.decoding import after_sos
-from scanlib.machinery.brief_runs import Report
 from scanlib.machinery.checkpoints import adam_moments, restore_adam, train_from_checkpoint
 from scanlib.machinery.processor import check_device, one_thread
-from scanlib.records import CHECKPOINT, PREDICTIONS, WEIGHTS, Outcome
+from scanlib.records import CHECKPOINT, PREDICTIONS, WEIGHTS, Outcome, Report
 from scanlib.scoring import Prediction, count_correct, write_predictions
 from scanlib.studies.meta.episodes import Episode
 from scanlib.studies.meta.model import Reading

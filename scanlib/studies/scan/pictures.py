@@ -1,15 +1,17 @@
-"""The pictures that need a network's weights: attention maps and projections."""
+"""The SCAN chapters' own pictures: attention maps, projections and the architecture search."""
 
 from collections.abc import Mapping
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import seaborn as sns
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from scanlib.grammar import PAPER_SPELLING
 from scanlib.network import Network
-from scanlib.plots import FRESH, GREY, OTHER, OURS, PAPER, axes_in_a_row, legend
+from scanlib.plots import FRESH, GREY, OTHER, OURS, PAPER, SERIES, grid_of_axes, legend
 
 
 def short(actions: str) -> str:
@@ -25,7 +27,7 @@ def attention_map(network: Network, command: str) -> pd.DataFrame:
 def attention_maps(maps: Mapping[str, pd.DataFrame]) -> Figure:
     """Heat maps with a row for each action emitted, and a column for each word."""
     height = 2 + 0.2 * min(32, max(len(weights) for weights in maps.values()))
-    with axes_in_a_row(len(maps), height=height, share=False) as (figure, axes):
+    with grid_of_axes(len(maps), height=height, share=False) as (figure, axes):
         for (title, weights), ax in zip(maps.items(), axes, strict=True):
             bar = {"cbar": ax is axes[-1], "cbar_kws": {"label": "Attention"}}
             sns.heatmap(weights, vmin=0, vmax=1, cmap="Blues", yticklabels=True, ax=ax, **bar)
@@ -38,7 +40,7 @@ def attention_maps(maps: Mapping[str, pd.DataFrame]) -> Figure:
 def projections(panels: Mapping[str, pd.DataFrame]) -> Figure:
     """Commands in two dimensions (columns x, y, verb, frame). A line joins each frame's verbs."""
     styles = {"walk": (OURS, "o"), "look": (FRESH, "s"), "run": (OTHER, "^"), "jump": (PAPER, "D")}
-    with axes_in_a_row(len(panels), height=3.7, share=False) as (figure, axes):
+    with grid_of_axes(len(panels), height=3.7, share=False) as (figure, axes):
         for (title, points), ax in zip(panels.items(), axes, strict=True):
             for frame, same in points.groupby("frame", sort=False):
                 known = same[same["verb"] != "jump"]
@@ -58,3 +60,34 @@ def projections(panels: Mapping[str, pd.DataFrame]) -> Figure:
             ax.grid(False)
         legend(figure, axes)
     return figure
+
+
+def effects(search: pd.DataFrame) -> Figure:
+    """A line of panels for each split, and a column for each choice. Dots are architectures.
+
+    SRNs are only in the first column, since their failures would swamp the other choices.
+    """
+    factors, splits = ["cell", "layers", "hidden", "dropout"], search.groupby("split", sort=False)
+    with grid_of_axes(4, 0.7 + 1.7 * len(splits), share="row", lines=len(splits)) as (figure, axes):
+        panels = iter(axes)
+        for split, runs in splits:
+            for factor, ax in zip(factors, panels, strict=False):
+                _effect(ax, runs if factor == "cell" else runs[runs.cell != "srn"], factor)
+                ax.set_ylabel(f"{split}\ntest accuracy (%)" * (factor == "cell"))
+        for ax, label in zip(axes[-4:], ["Cell", "Layers", "Units", "Dropout"], strict=True):
+            ax.set_xlabel(label)
+        legend(figure, axes)
+    return figure
+
+
+def _effect(ax: Axes, runs: pd.DataFrame, factor: str) -> None:
+    values = list(runs[factor].unique())
+    for side, label in enumerate(["no attention", "attention"]):
+        (colour, marker), groups = SERIES[side], runs[runs.attention == side].groupby(factor).test
+        places = np.arange(len(values)) + 0.36 * (side - 0.5)
+        for place, value in zip(places, values, strict=True):
+            scores = groups.get_group(value)
+            spread = place + np.linspace(-0.12, 0.12, len(scores))
+            ax.plot(spread, scores, ".", color=colour, ms=3, alpha=0.45)
+        ax.plot(places, groups.mean()[values], marker, color=colour, mec="black", label=label)
+    ax.set_xticks(range(len(values)), [x.upper() if factor == "cell" else f"{x:g}" for x in values])

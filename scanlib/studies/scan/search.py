@@ -1,13 +1,15 @@
 """The paper's architecture search. Is a top score the architecture's doing, or luck?"""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict, replace
 from functools import partial
-from itertools import combinations, product
+from itertools import product
 from statistics import fmean
 from typing import Any
 
+import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from scanlib.claims import Conclusion, Finding, Number, count
 from scanlib.runs import Run
@@ -73,14 +75,27 @@ def winners(search: pd.DataFrame) -> pd.DataFrame:
     return pd.concat(ranked[ranked.split == split].head(3) for split in TOP_MODEL)
 
 
-def share_reaching(scores: Sequence[float], target: float) -> float:
-    """Of all ways to pick five of these runs, the percentage whose mean is at least the target."""
-    return 100 * fmean(fmean(five) >= target for five in combinations(scores, PAPER_RUNS))
+def means_of_five(scores: Sequence[float], rivals: int = 1) -> NDArray[np.float64]:
+    """What a paper might report: the best of so many means of five runs, 10,000 times over.
+
+    Runs are drawn from these scores with replacement, and in the same way every time.
+    """
+    draws = np.random.RandomState(0).choice(scores, (10_000, rivals, PAPER_RUNS))
+    return np.asarray(draws.mean(2).max(1))
+
+
+def _attention_wins(results: Results) -> Finding:
+    best = winners(with_factors(results)).groupby("split").head(1)
+    return bool(best.attention.all()), [int(best.attention.sum())]
 
 
 def _cannot_learn(results: Results) -> Finding:
     best = [max(float(count(x, part)) for x in results) for part in ("test", "train")]
     return max(best) < paper.SRN_BEST_WITHOUT_ATTENTION, best
+
+
+def _over(summary: Callable[[list[float]], float], results: Results) -> float:
+    return summary([float(count(result)) for result in results])
 
 
 def _claims() -> Iterator[Number | Conclusion]:
@@ -91,11 +106,16 @@ def _claims() -> Iterator[Number | Conclusion]:
     bound = paper.SRN_BEST_WITHOUT_ATTENTION
     claim = f"No SRN without attention reaches {bound}%, on test or training commands ({scope})"
     yield Conclusion(CHAPTER, claim, source, [srns(False)], _cannot_learn)
-    for name, pick in ("mean", None), ("worst", min), ("best", max):
+    # Each architecture has one run, so these get no verdict.
+    for name, summary in ("mean", fmean), ("worst", min), ("best", max):
         claim = f"SRNs with attention, the {name} over architectures ({scope})"
-        single: Any = partial(pick, key=count) if pick else None
-        reported = paper.SRN_WITH_ATTENTION[name]
-        yield Number(CHAPTER, claim, source, reported, srns(True), count, single=single)
+        reported, measure = paper.SRN_WITH_ATTENTION[name], partial(_over, summary)
+        yield Number(CHAPTER, claim, source, reported, srns(True), measure, single=list)
+    claim = f"On each of the three hard splits, the best architecture has attention ({scope})"
+    hard = [run for run in SMALL_SEARCH if run.split != "random_p80"]
+    yield Conclusion(
+        CHAPTER, claim, "Experiments 2 and 3", [hard], _attention_wins, wording="on {} of 3"
+    )
 
 
 CLAIMS = list(_claims())

@@ -15,7 +15,7 @@ def by_structure(table: pd.DataFrame, measures: Sequence[str]) -> Figure:
     """A panel for each measure: every learner as a dot, and a line through the languages' means."""
     kinds = list(zip(table.groupby("learner", sort=False), plots.SERIES, strict=False))
     lines = math.ceil(len(measures) / 2)
-    with plots.axes_in_a_row(2, 0.6 + 2.6 * lines, lines=lines) as (figure, axes):
+    with plots.grid_of_axes(2, 0.6 + 2.6 * lines, lines=lines) as (figure, axes):
         for measure, ax in zip(measures, axes, strict=True):
             for (kind, rows), (colour, marker) in kinds:
                 ax.plot(rows.structure, rows[measure], ".", color=colour, ms=3, alpha=0.3)
@@ -31,7 +31,7 @@ def by_structure(table: pd.DataFrame, measures: Sequence[str]) -> Figure:
 def by_epoch(curves: pd.DataFrame, measures: Sequence[str]) -> Figure:
     """A panel for each measure, with a line for each language."""
     shade = ScalarMappable(Normalize(0, 1), "viridis")
-    with plots.axes_in_a_row(len(measures), height=3.1) as (figure, axes):
+    with plots.grid_of_axes(len(measures), height=3.1) as (figure, axes):
         for measure, ax in zip(measures, axes, strict=True):
             for structure, rows in curves.groupby("structure"):
                 ax.plot(rows.epoch, rows[measure], color=shade.to_rgba(structure), lw=1.3)

@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 
 from scanlib.errors import at_least, check_choice, within
-from scanlib.machinery.brief_runs import Report, estimate_by_starting, execute_briefly, read_outputs
-from scanlib.records import Outcome, Record, describe
+from scanlib.machinery.brief_runs import estimate_by_starting, execute_briefly, read_outputs
+from scanlib.records import Outcome, Record, Report, describe
 from scanlib.store import Result
 from scanlib.studies.symbols.task import CONDITIONS, confusion, scores
 

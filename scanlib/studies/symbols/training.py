@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING
 import torch
 from torch import Tensor, nn
 
-from scanlib.machinery.brief_runs import Report, Trained
+from scanlib.machinery.brief_runs import Trained
+from scanlib.records import Report
 from scanlib.stacked import StackedLinear, gumbel
 from scanlib.studies.symbols.task import CONDITIONS, digits
 

@@ -1,12 +1,12 @@
 """A translation run: a seq2seq run on a corpus, and then BLEU and the probes."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass, replace
 from pathlib import Path
 from typing import Any, ClassVar
 
 from scanlib.errors import ScanlibError, at_least, check_choice
-from scanlib.records import PREDICTIONS, WEIGHTS, Outcome, Record
+from scanlib.records import PREDICTIONS, WEIGHTS, Outcome, Record, Report
 from scanlib.runs import ENGINES, SAMPLE, Run, specify
 from scanlib.scoring import Prediction, read_predictions
 from scanlib.settings import Architecture, Protocol, preset
@@ -80,7 +80,7 @@ class Translation:
     def estimate(self) -> float:
         return self._seq2seq().estimate()
 
-    def execute(self, folder: Path, report: Callable[[float], None]) -> Outcome:
+    def execute(self, folder: Path, report: Report) -> Outcome:
         from scanlib.machinery.processor import one_thread
         from scanlib.network import Network
 

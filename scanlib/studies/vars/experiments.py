@@ -23,6 +23,7 @@ EXPERIMENTS = {
 # Task accuracy in Simulation 1: mean, standard deviation and number of runs.
 AUTHORS_RUNS = {"baseline": (26, 14, 12), "symbols only": (80, 18, 15), "full VARS": (66, 26, 15)}
 AUTHORS_UPDATES = {"baseline": 60_500, "symbols only": 43_000, "full VARS": 102_500}  # means
+AUTHORS_DESCRIPTIONS = 89  # full VARS: the mean accuracy of the VARS output
 REPORTED = {name: (mean, round(sd / n**0.5, 1)) for name, (mean, sd, n) in AUTHORS_RUNS.items()}
 
 

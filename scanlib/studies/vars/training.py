@@ -8,7 +8,8 @@ from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits as sigmoid_loss
 from torch.nn.functional import cross_entropy, mse_loss
 
-from scanlib.machinery.brief_runs import Report, Trained
+from scanlib.machinery.brief_runs import Trained
+from scanlib.records import Report
 from scanlib.studies.vars.encoding import Examples, strongest
 
 if TYPE_CHECKING:
