@@ -14,6 +14,7 @@ parts:
       - file: notebooks/exp4_composed_jump
       - file: notebooks/exp5_representations
       - file: notebooks/exp6_translation
+      - file: notebooks/exp7_architectures
       - file: book/explorer
       - file: book/discussion
   - caption: What came after

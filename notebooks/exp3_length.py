@@ -91,8 +91,8 @@ chapter.say(
 )
 chapter.say(
     f"Here we differ from the paper, whose `top-length` reached {paper.ACCURACY['length', 'top-length']}%. "
-    f"Our best run of it has {runs[runs.model == 'top-length'].test.max():.1f}%. The methods page "
-    "[tries other readings](../book/methods.md#when-a-result-differs) of what the paper leaves open.",
+    f"The best of our five runs has {runs[runs.model == 'top-length'].test.max():.1f}%. "
+    "[More seeds](exp7_architectures) show that these five were unlucky, and narrow the gap.",
     holds=runs[runs.model == "top-length"].test.max() < paper.ACCURACY["length", "top-length"],
 )
 errors = sum(total - correct for correct, total in map(count, overall + top))

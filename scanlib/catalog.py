@@ -17,22 +17,21 @@ from scanlib.studies.translation import experiments as translation
 from scanlib.studies.vars import experiments as vars_study
 
 _LATER: list[Any] = [meta, curriculum, structure, vars_study, symbols]
-_DRAFTS: list[Any] = [search]
 
 # The book's experiments, each under the name of its notebook. The SCAN paper's come first.
-OF_THE_PAPER: dict[str, list[Any]] = scan.EXPERIMENTS | translation.EXPERIMENTS
+OF_THE_PAPER: dict[str, list[Any]] = scan.EXPERIMENTS | translation.EXPERIMENTS | search.EXPERIMENTS
 EXPERIMENTS: dict[str, list[Runnable]] = OF_THE_PAPER | {
     name: runs for study in _LATER for name, runs in study.EXPERIMENTS.items()
 }
 
-# Run only when named: chapters that await their runs, and a search too large for one machine.
-DRAFTS = {name: runs for study in _DRAFTS for name, runs in study.EXPERIMENTS.items()}
-ON_REQUEST: dict[str, list[Any]] = DRAFTS | {"full_search": search.FULL_SEARCH}
+# Run only when named, and in no chapter.
+ON_REQUEST: dict[str, list[Any]] = {"full_search": search.FULL_SEARCH}
 
 CLAIMS: list[Number | Conclusion] = [
     *numbers.NUMBERS,
     *conclusions.CONCLUSIONS,
     *translation.CLAIMS,
+    *search.CLAIMS,
     *(claim for study in _LATER for claim in study.CLAIMS),
 ]
 
@@ -46,8 +45,7 @@ def runs_of(names: Iterable[str] = ()) -> list[Runnable]:
 
 
 def claims_of(name: str) -> list[Number | Conclusion]:
-    every = [*CLAIMS, *(claim for study in _DRAFTS for claim in study.CLAIMS)]
-    return [claim for claim in every if claim.experiment == name]
+    return [claim for claim in CLAIMS if claim.experiment == name]
 
 
 def declared_runs() -> list[Runnable]:

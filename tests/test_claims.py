@@ -1,5 +1,7 @@
 """The rules that turn runs into verdicts, on made-up runs."""
 
+from collections import defaultdict
+from dataclasses import replace
 from types import SimpleNamespace
 
 import pandas as pd
@@ -8,7 +10,7 @@ import pytest
 from scanlib import catalog, statistics
 from scanlib.book import scorecard
 from scanlib.claims import Conclusion, Count, Number
-from scanlib.store import Result
+from scanlib.store import Result, Store
 from scanlib.studies.scan import search
 
 
@@ -74,7 +76,7 @@ def test_conclusions_need_all_their_runs_and_pilots_stay_out_of_the_totals():
 
 
 def test_every_claim_rests_on_runs_that_its_experiment_declares():
-    for name, declared in (catalog.EXPERIMENTS | catalog.DRAFTS).items():
+    for name, declared in catalog.EXPERIMENTS.items():
         assert catalog.claims_of(name)
         for claim in catalog.claims_of(name):
             conditions = [claim.runs] if isinstance(claim, Number) else claim.conditions
@@ -84,11 +86,34 @@ def test_every_claim_rests_on_runs_that_its_experiment_declares():
 
 
 def test_the_scan_paper_s_runs_follow_its_protocol():
-    runs = catalog.runs_of([*catalog.OF_THE_PAPER, "full_search"])
+    runs = catalog.runs_of({*catalog.OF_THE_PAPER, "full_search"} - {search.CHAPTER})
     assert all(run.protocol.departures == [] and run.seed < 5 for run in runs)
     assert len(catalog.runs_of(["full_search"])) == 3600
-    # 108 architectures on four splits, 24 more seeds of three, and four changes to two.
-    assert len(catalog.runs_of(["exp7_architectures"])) == 108 * 4 + 3 * 24 + 4 * 2 * 5
+
+
+def test_the_search_and_its_sequels_follow_it_too():
+    parts = search.SMALL_SEARCH, search.WINNERS_AGAIN, search.MANY_SEEDS
+    assert [len({*runs}) for runs in parts] == [108 * 4, 4 * 3 * 5, 3 * 25]
+    assert all(run.protocol.departures == [] for runs in parts for run in runs)
+    assert not {*search.WINNERS_AGAIN} & {*search.SMALL_SEARCH}
+
+
+def test_the_winners_that_run_again_are_those_of_the_published_search():
+    best = search.winners(search.with_factors(Store.published().results(search.SMALL_SEARCH)))
+    assert [search.SMALL_SEARCH[row] for row in best.index] == search.WINNERS
+
+
+def test_a_search_score_stands_beside_its_own_fresh_runs():
+    class Scores:
+        def results(self, runs):
+            for run in runs:
+                winner = search.WINNERS.index(replace(run, seed=0))
+                metrics = defaultdict(lambda: 1, test_correct=winner + run.seed, test_total=100)
+                yield Result(run, SimpleNamespace(status="finished", metrics=metrics))
+
+    runs = search.with_search_scores(Scores())
+    assert list(runs.searched) == pytest.approx([n for n in range(12) for _ in range(5)])
+    assert list(runs.test - runs.searched) == pytest.approx([1, 2, 3, 4, 5] * 12)
 
 
 def test_how_often_five_runs_reach_a_target():

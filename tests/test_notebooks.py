@@ -84,13 +84,6 @@ def test_each_notebook_is_its_script_executed(name):
 
 def test_every_experiment_has_its_notebook():
     assert set(catalog.EXPERIMENTS) <= set(NOTEBOOKS)
-    assert set(catalog.DRAFTS) == {path.stem for path in ROOT.glob("notebooks/drafts/*.py")}
-
-
-def test_a_draft_says_that_it_has_no_published_runs(tmp_path):
-    chapter = Chapter(next(iter(catalog.DRAFTS)), **DEFAULTS | {"output_dir": tmp_path})
-    with pytest.raises(ScanlibError, match="Use -p rerun all"):
-        chapter.store()
 
 
 @pytest.mark.parametrize(
@@ -175,15 +168,13 @@ def test_a_slip_stops_the_notebook_before_training(warm_clone, name, value, advi
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", [*NOTEBOOKS, *catalog.DRAFTS])
+@pytest.mark.parametrize("name", NOTEBOOKS)
 def test_rerun_all_draws_from_the_reader_s_own_runs(warm_clone, name, request):
     for fixture in OUTSIDE_DATA.get(name, []):
         request.getfixturevalue(fixture)
     for folder in (warm_clone / "results" / "published").glob("*-*"):
         shutil.rmtree(folder)  # so that nothing can be drawn from them
     paths = f"notebooks/{name}.ipynb", "results/local/out.ipynb"
-    if name in catalog.DRAFTS:
-        jupytext.write(jupytext.read(ROOT / f"notebooks/drafts/{name}.py"), warm_clone / paths[0])
     status, _, log = papermill(warm_clone, *paths, "--log-output", "-p", "rerun", "all", steps=1)
     assert status == 0, log
     expected = 5 if name == "tutorial_own_model" else len(catalog.runs_of([name]))

@@ -18,9 +18,8 @@ from scanlib.book import scorecard
 from scanlib.book.chapter import COMMON
 from scanlib.claims import Row
 from scanlib.machinery.progress import duration
-from scanlib.statistics import summary
 from scanlib.store import Store
-from scanlib.studies.scan import numbers, paper, search
+from scanlib.studies.scan import numbers
 
 ROOT = Path(__file__).parents[2]
 SCRIPTS = sorted(ROOT.glob("notebooks/*.py"), key=lambda x: (x.name.index("_"), x.name))
@@ -41,7 +40,6 @@ def blocks(store: Store) -> dict[str, str]:
         "later_totals": scorecard.totals(later),
         "later": _sections(later),
         "differences": scorecard.markdown(apart.drop(columns="Source")) if len(apart) else "None.",
-        "readings": _readings(store),
         "levers": levers.text(store),
         "hardware": _hardware(store),
         "times": _times(store),
@@ -69,20 +67,6 @@ def _title(notebook: str) -> str:
     return re.findall(r"^# # (.+)", script, re.MULTILINE)[0]
 
 
-def _readings(store: Store) -> str:
-    runs = search.with_readings(store, "length")
-    table = summary(runs, ["reading"], ["train", "test", "oracle", "search errors"])
-    each = runs.groupby("reading").test.agg(lambda x: ", ".join(f"{score:.0f}" for score in x))
-    table.insert(3, "test, by seed", table.reading.map(each))
-    means, reported = runs.groupby("reading").test.mean(), paper.ACCURACY["length", "top-length"]
-    assert means.min() < reported < means.max(), "the sentence below no longer holds"
-    return (
-        f"{scorecard.markdown(table)}\n\nThe means run from {means.min():.1f}% to "
-        f"{means.max():.1f}%, and the paper's {reported}% lies among them. So such a choice "
-        "could explain the gap. But runs vary widely, and we cannot tell which the authors made."
-    )
-
-
 def _times(store: Store) -> str:
     rows = []
     for script in SCRIPTS:
@@ -107,7 +91,7 @@ def _hardware(store: Store) -> str:
             return f"`{run.model}`"
         return "another, on Tatoeba" if run.kind == "translation" else "another, on SCAN"
 
-    results = store.results(catalog.runs_of([*catalog.EXPERIMENTS, *catalog.DRAFTS]))
+    results = store.results(catalog.runs_of())
     runs = pd.DataFrame(
         {
             "Model": model(run),

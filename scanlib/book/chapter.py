@@ -47,9 +47,8 @@ class Chapter:
         views: Sequence[str] = (),
     ) -> None:
         known = [*COMMON, *["trials"] * (trials is not None), *own, *views]
-        declared = name in catalog.EXPERIMENTS | catalog.DRAFTS
         for given in _injected_names():
-            if rerun == "all" and declared and given in ("seed", *own):
+            if rerun == "all" and name in catalog.EXPERIMENTS and given in ("seed", *own):
                 raise ScanlibError(
                     f"rerun=all trains the chapter's own runs, so {given!r} would have no effect. "
                     "Leave it out, or use rerun=one."
@@ -85,8 +84,6 @@ class Chapter:
     def store(self) -> Store:
         """The runs to draw: the published ones, or with rerun="all" the reader's, trained now."""
         if self.rerun != "all":
-            if self.name in catalog.DRAFTS:
-                raise ScanlibError("This draft's runs are not all published. Use -p rerun all.")
             self._store = Store.published()
             return self._store
         declared = catalog.runs_of([self.name])

@@ -80,6 +80,25 @@ def effects(search: pd.DataFrame) -> Figure:
     return figure
 
 
+def fall_back(again: pd.DataFrame) -> Figure:
+    """A panel for each split: its winners' scores in the search, beside their fresh runs."""
+    splits = again.groupby("split", sort=False)
+    with grid_of_axes(len(splits), 3.2, share=False) as (figure, axes):
+        for (split, winners), ax in zip(splits, axes, strict=True):
+            for place, (_, runs) in enumerate(winners.groupby("model", sort=False)):
+                searched, mean = runs.searched.iloc[0], runs.test.mean()
+                spread = place + np.linspace(-0.25, 0.25, len(runs))
+                ax.vlines(place, searched, mean, color=GREY, linewidth=0.8)
+                ax.plot(place, searched, "^", color=OTHER, mec="black", label="in the search")
+                ax.plot(spread, runs.test, ".", color=OURS, alpha=0.55, label="a fresh seed")
+                ax.plot(place, mean, "o", color=OURS, mec="black", label="their mean")
+            ax.set_xticks(range(3), ["1st", "2nd", "3rd"])
+            ax.set(title=split, xlim=(-0.5, 2.5))
+        axes[0].set_ylabel("Test accuracy (%)")
+        legend(figure, axes)
+    return figure
+
+
 def _effect(ax: Axes, runs: pd.DataFrame, factor: str) -> None:
     values = list(runs[factor].unique())
     for side, label in enumerate(["no attention", "attention"]):

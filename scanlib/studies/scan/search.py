@@ -19,6 +19,7 @@ from scanlib.store import Store
 from scanlib.studies.scan import paper
 from scanlib.studies.scan.analysis import Results, accuracies
 from scanlib.studies.scan.experiments import TOP_MODEL, across, condition
+from scanlib.studies.scan.numbers import SPLITS
 
 CHAPTER = "exp7_architectures"
 
@@ -35,6 +36,23 @@ NARROW = [model for model in ARCHITECTURES if model.hidden <= 100]
 FULL_SEARCH = [run for model in ARCHITECTURES for run in across(TOP_MODEL, model)]
 SMALL_SEARCH = [Run(split, model) for model in NARROW for split in TOP_MODEL]
 MANY_SEEDS = [Run(*top, seed=seed) for top in [*TOP_MODEL.items()][1:] for seed in range(25)]
+
+# The three best on each split in the published search, as `winners` picks them.
+WINNERS = [
+    Run("random_p80", Architecture("gru", 2, 100, False, 0)),
+    Run("random_p80", Architecture("lstm", 2, 100, False, 0.1)),
+    Run("random_p80", Architecture("lstm", 2, 25, True, 0.1)),
+    Run("length", Architecture("gru", 1, 25, True, 0.1)),
+    Run("length", Architecture("lstm", 1, 25, True, 0.1)),
+    Run("length", Architecture("lstm", 2, 100, False, 0.1)),
+    Run("addprim_turn_left", Architecture("gru", 1, 100, True, 0)),
+    Run("addprim_turn_left", Architecture("gru", 2, 100, False, 0.1)),
+    Run("addprim_turn_left", Architecture("gru", 1, 25, True, 0)),
+    Run("addprim_jump", Architecture("gru", 1, 100, True, 0.5)),
+    Run("addprim_jump", Architecture("lstm", 1, 50, True, 0)),
+    Run("addprim_jump", Architecture("lstm", 1, 100, True, 0)),
+]
+WINNERS_AGAIN = [replace(run, seed=seed) for run in WINNERS for seed in range(1, 6)]
 
 
 def _changed(run: Any) -> dict[str, Run]:
@@ -54,7 +72,7 @@ READING_OF = {
     for run in condition(split, TOP_MODEL[split])
     for reading, changed in _changed(run).items()
 }
-EXPERIMENTS = {CHAPTER: [*dict.fromkeys([*SMALL_SEARCH, *MANY_SEEDS, *READING_OF])]}
+EXPERIMENTS = {CHAPTER: [*dict.fromkeys([*SMALL_SEARCH, *WINNERS_AGAIN, *MANY_SEEDS, *READING_OF])]}
 
 
 def with_factors(results: Results) -> pd.DataFrame:
@@ -63,10 +81,15 @@ def with_factors(results: Results) -> pd.DataFrame:
     return accuracies(results).join(pd.DataFrame(map(asdict, models))[[*FACTORS]])
 
 
-def with_readings(store: Store, *splits: str) -> pd.DataFrame:
-    """One row for each run on these splits, with the open choice that it reads otherwise."""
-    runs = [run for run in READING_OF if run.split in splits]
-    return accuracies(store.results(runs)).assign(reading=[READING_OF[run] for run in runs])
+def with_readings(store: Store) -> pd.DataFrame:
+    """One row for each run, with the open choice that it reads otherwise."""
+    return accuracies(store.results(READING_OF)).assign(reading=[*READING_OF.values()])
+
+
+def with_search_scores(store: Store) -> pd.DataFrame:
+    """One row for each fresh run of a winner, with the score that won it its place."""
+    searched = accuracies(store.results(WINNERS)).rename(columns={"test": "searched"})
+    return accuracies(store.results(WINNERS_AGAIN)).merge(searched[["split", "model", "searched"]])
 
 
 def winners(search: pd.DataFrame) -> pd.DataFrame:
@@ -98,17 +121,25 @@ def _over(summary: Callable[[list[float]], float], results: Results) -> float:
     return summary([float(count(result)) for result in results])
 
 
-def _claims() -> Iterator[Number | Conclusion]:
+def _at_25_seeds() -> Iterator[Number]:
+    for split, model in [*TOP_MODEL.items()][1:]:
+        name, _, source = SPLITS[split]
+        claim, reported = f"{name}, {model}, at 25 seeds", paper.ACCURACY[split, model]
+        runs = [run for run in MANY_SEEDS if run.split == split]
+        yield Number(CHAPTER, claim, source, reported, runs, count)
+
+
+def _of_the_search() -> Iterator[Number | Conclusion]:
     def srns(attention: bool) -> list[Run]:
         return [Run("random_p80", x) for x in NARROW if (x.cell, x.attention) == ("srn", attention)]
 
     source, scope = "Experiment 1", "up to 100 units only, one seed each"
     bound = paper.SRN_BEST_WITHOUT_ATTENTION
-    claim = f"No SRN without attention reaches {bound}%, on test or training commands ({scope})"
+    claim = f"Random split: no SRN without attention reaches {bound}%, even in training ({scope})"
     yield Conclusion(CHAPTER, claim, source, [srns(False)], _cannot_learn)
     # Each architecture has one run, so these get no verdict.
     for name, summary in ("mean", fmean), ("worst", min), ("best", max):
-        claim = f"SRNs with attention, the {name} over architectures ({scope})"
+        claim = f"Random split: SRNs with attention, the {name} over architectures ({scope})"
         reported, measure = paper.SRN_WITH_ATTENTION[name], partial(_over, summary)
         yield Number(CHAPTER, claim, source, reported, srns(True), measure, single=list)
     claim = f"On each of the three hard splits, the best architecture has attention ({scope})"
@@ -118,4 +149,4 @@ def _claims() -> Iterator[Number | Conclusion]:
     )
 
 
-CLAIMS = list(_claims())
+CLAIMS = [*_of_the_search(), *_at_25_seeds()]

@@ -1,0 +1,299 @@
+# ---
+# jupyter:
+#   jupytext:
+#     formats: ipynb,py:percent
+#     notebook_metadata_filter: kernelspec,jupytext,-jupytext.text_representation
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # The best of 180
+#
+# *The search behind the paper's Experiments 1 to 3, up to 100 units, and our own tests of its top scores.*
+#
+# {cite:t}`lake2018` tried 180 architectures on each split, and report the one with the best test score.
+# The best of many noisy scores is partly luck. How much of a top score is the architecture's doing?
+#
+# **The claim:** on each of the three hard splits, a network with attention scores highest. Simple recurrent
+# networks (SRNs) fail even on the random split, unless they have attention.
+
+# %% tags=["parameters", "hide-cell"]
+rerun = "one"  # "none" only redraws; "all" trains every run of this chapter
+seed = 1000
+jobs = None  # all cores
+output_dir = None  # results/local
+trials = 100_000
+split = "length"  # or "addprim_turn_left", "addprim_jump"
+
+# %% tags=["hide-cell"]
+import numpy as np
+import pandas as pd
+
+from scanlib import plots
+from scanlib.book.chapter import Chapter
+from scanlib.errors import check_choice
+from scanlib.statistics import plus_minus, summary
+from scanlib.studies.scan import analysis, paper, pictures, search
+from scanlib.studies.scan.experiments import TOP_MODEL
+
+chapter = Chapter(
+    "exp7_architectures",
+    rerun=rerun,
+    seed=seed,
+    jobs=jobs,
+    output_dir=output_dir,
+    trials=trials,
+    own=["split"],
+)
+check_choice("split", split, list(TOP_MODEL)[1:])
+your_run = chapter.run(split, TOP_MODEL[split])
+store = chapter.store()
+
+# %% [markdown]
+# ## The search
+#
+# We run the 108 architectures of up to 100 units on the four splits, at one seed, under the full protocol.
+# The paper's overall best has 200 units, so that choice stays untested here. All share seed 0, and so the
+# order of their examples. The manual says how to run
+# [the whole search](../book/manual/rerunning.md#on-a-cluster).
+
+# %% tags=["hide-input"] mystnb={"image": {"alt": "Test accuracy of 108 architectures on each of four splits, by cell, depth, width and dropout, with attention and without."}, "figure": {"caption": "Dots are architectures, at one seed each, and markers are their means. Only the first column includes SRNs. Each split has its own scale."}}
+runs = search.with_factors(store.results(search.SMALL_SEARCH))
+chapter.show("search", pictures.effects(runs), runs)
+
+# %% tags=["hide-input"]
+HARD = list(TOP_MODEL)[1:]
+srn = runs[runs.cell == "srn"].pivot_table("test", "attention", "split")
+gated = runs[runs.cell != "srn"]
+
+
+def means(*factors):
+    return gated.pivot_table("test", list(factors), "split")
+
+
+cell, depth, width = means("cell"), means("layers", "attention"), means("hidden", "attention")
+dropout, gain = means("dropout"), depth.xs(True, level=1) - depth.xs(False, level=1)
+chapter.say(
+    f"**Cell.** On the random split, SRNs average {srn.random_p80[False]:.1f}% without attention "
+    f"and {srn.random_p80[True]:.0f}% with it, where the paper has {paper.SRN_WITH_ATTENTION['mean']}% "
+    "over all five widths. GRUs and LSTMs are ahead of them on every split, and neither is always "
+    "ahead of the other. What follows is about these two.",
+    holds=(cell > srn.mean()).all().all() and cell.idxmax().nunique() == 2,
+)
+chapter.say(
+    "**Attention and depth.** Attention helps one layer on every split, and two layers hardly at all. "
+    f'On "turn left" it is worth {gain.addprim_turn_left[1]:.0f} points with one, and under a '
+    "point with two. One layer with attention is the best pairing "
+    "on all three hard splits, and the paper's top models for them are all of that kind.",
+    holds=(gain.loc[1] > 0).all()
+    and (gain.loc[2].abs() < gain.loc[1] / 4).all()
+    and abs(gain.addprim_turn_left[2]) < 1
+    and all(depth[name].idxmax() == (1, True) for name in HARD),
+)
+chapter.say(
+    "**Width.** 100 units beat 25, with one exception. On the length split, networks with attention get "
+    f"{width.length[25, True]:.1f}% with 25 units, and {width.length[100, True]:.1f}% with 100.",
+    holds=(width.loc[100] <= width.loc[25]).sum().sum() == 1
+    and width.length[100, True] < width.length[25, True],
+)
+chapter.say(
+    "**Dropout.** A rate of 0.1 changes little. At these widths, 0.5 is the worst on every split: it "
+    f"takes the random split from {dropout.random_p80[0]:.0f}% to {dropout.random_p80[0.5]:.0f}%.",
+    holds=(dropout.idxmin() == 0.5).all() and (dropout.loc[0] - dropout.loc[0.1]).abs().max() < 1,
+)
+most = runs.groupby("split").test.max()
+chapter.say(
+    "No choice solves the two hardest splits. The best of the 108 gets "
+    f'{most.length:.1f}% on length, and {most.addprim_jump:.1f}% on "jump".',
+    holds=most.length < 30 and most.addprim_jump < 5,
+)
+ranked = runs.assign(place=runs.groupby("split").test.rank(ascending=False, method="min"))
+place = ranked.set_index(["split", "model"]).place
+chapter.say(
+    "In this search, the paper's top models take these places on their own splits: "
+    + ", ".join(f"`{TOP_MODEL[name]}` {place[name, TOP_MODEL[name]]:.0f}" for name in HARD)
+    + ". But a place rests on one seed, and the next section shows what that is worth."
+)
+
+# %% [markdown]
+# ## The winners, run again
+#
+# We pick each split's three best architectures by their test scores, as the paper did. Then we train
+# them from five fresh seeds, which had no part in the choice.
+
+# %% tags=["hide-input"] mystnb={"image": {"alt": "On each of four splits, the three winners' scores in the search beside five fresh runs of each."}, "figure": {"caption": "The winners of the published search, which the table names. Each split has its own scale."}}
+again = search.with_search_scores(store)
+chapter.show("winners", pictures.fall_back(again), again)
+
+# %% tags=["hide-input"]
+chapter.table(
+    pd.DataFrame(
+        {"Split": name, "Winner": model, "In the search": plus_minus(list(rows.searched[:1]))}
+        | {"Five fresh seeds": plus_minus(list(rows.test))}
+        for (name, model), rows in again.groupby(["split", "model"], sort=False)
+    )
+)
+won = again.groupby(["split", "model"])[["searched", "test"]].mean()
+before, after = (won[column].groupby("split").mean() for column in won)
+chapter.say(
+    f"All twelve fall back. On average, the winners go from {before.length:.1f}% to "
+    f"{after.length:.1f}% on length, from {before.addprim_turn_left:.0f}% to "
+    f'{after.addprim_turn_left:.0f}% on "turn left", and from {before.addprim_jump:.2f}% to '
+    f'{after.addprim_jump:.2f}% on "jump".',
+    holds=(won.test < won.searched).all(),
+)
+
+# %% [markdown]
+# The paper chose by means of five runs. Those are steadier than our single runs, so we would expect its
+# winners to fall less far.
+
+# %% [markdown]
+# ## The paper's top models at 25 seeds
+#
+# The paper reports means of five runs. With 25, we can ask how often five would reach its figure.
+
+# %% tags=["hide-input"] mystnb={"image": {"alt": "Test accuracy of 25 runs of each of three top models, beside the paper's means."}, "figure": {"caption": "Each top model on its own split. Dots are runs; bars are their mean ± SEM."}}
+many = analysis.accuracies(store.results(search.MANY_SEEDS))
+scores = dict([*many.groupby("model", sort=False).test])
+reported = {model: paper.ACCURACY[name, model] for name, model in TOP_MODEL.items()}
+
+
+def headline(fresh=()):
+    theirs = {model: (reported[model], None) for model in many.model}
+    return plots.against_paper(
+        plots.Panel(many, "model", paper=theirs, fresh=analysis.accuracies(fresh))
+    )
+
+
+chapter.show("seeds", headline(), many)
+
+
+# %% tags=["hide-input"]
+def chance(model, rivals):
+    return 100 * (search.means_of_five(scores[model], rivals) >= reported[model]).mean()
+
+
+chapter.table(
+    pd.DataFrame(
+        {"Model": model, "Paper": reported[model], "Ours": plus_minus(list(each))}
+        | {"Range": f"{plus_minus([each.min()])} to {plus_minus([each.max()])}"}
+        | {"Five runs reach it": f"{chance(model, 1):.1f}%"}
+        | {"The best of 180 fives does": f"{chance(model, 180):.0f}%"}
+        for model, each in scores.items()
+    )
+)
+
+# %% [markdown]
+# Both shares come from drawing our runs with replacement. The last column is what selection could do if
+# all 180 architectures were just like this one. Most are worse, so it overstates the luck. But a draw
+# never goes beyond our 25 runs, so it misses luck that is rarer than that.
+
+# %% tags=["hide-input"]
+length, jump = scores["top-length"], scores["top-jump"]
+first = many[many.seed < 5].groupby("model").test.mean()
+as_low = 100 * (search.means_of_five(length) <= first["top-length"]).mean()
+chapter.say(
+    f"**`top-length`** has a long tail: half its runs get at most {length.median():.0f}%, and the best "
+    f"gets {length.max():.0f}%. Luck cuts both ways: the five seeds of the length chapter average "
+    f"{first['top-length']:.1f}%, and only {as_low:.0f}% of fives are so low. "
+    "The 25 give the better estimate, and the scorecard has both.",
+    holds=length.max() > 3 * length.median() and as_low < 5,
+)
+chapter.say(
+    "For **`top-turn-left`**, the paper's figure is a rare mean of five, but within reach of a search. "
+    "For **`top-jump`** it is above every one of our runs, so we cannot show that luck explains it. "
+    "For both, the first five seeds happen to do better than the 25.",
+    holds=chance("top-turn-left", 1) < 5 < chance("top-turn-left", 180)
+    and jump.max() < reported["top-jump"]
+    and all(first[model] > scores[model].mean() for model in ("top-turn-left", "top-jump")),
+)
+
+# %% [markdown]
+# ## What the paper leaves open
+#
+# A gap might also come from [a choice that the paper does not state](../book/methods). We change four,
+# one at a time, for the top model of two splits. The book's defaults were fixed before these runs, and
+# stay as they are: to pick one from these tables would be to tune on the test set.
+
+# %% tags=["hide-input"]
+changed = search.with_readings(store)
+for name, rows in changed.groupby("split", sort=False):
+    table = summary(rows, ["reading"], ["train", "test", "oracle", "search errors"])
+    by_seed = rows.groupby("reading").test.agg(lambda x: ", ".join(f"{y:.0f}" for y in x))
+    table.insert(3, "test, by seed", table.reading.map(by_seed))
+    chapter.table(table.rename(columns={"reading": f"`{TOP_MODEL[name]}`"}))
+
+others = changed[changed.reading != "ours"].pivot_table("test", "reading", "split")
+usual = {name: search.means_of_five(scores[TOP_MODEL[name]]) for name in others}
+low, high = ({name: np.percentile(x, q) for name, x in usual.items()} for q in (2.5, 97.5))
+outside = pd.concat(others[x][~others[x].between(low[x], high[x])] for x in others)
+chapter.say(
+    "On length, some changes seem to help a lot, but only beside our five unlucky seeds. With nothing "
+    f"changed, 95% of fives from the 25 seeds average {low['length']:.1f}% to {high['length']:.1f}% on "
+    f'length, and {low["addprim_turn_left"]:.0f}% to {high["addprim_turn_left"]:.0f}% on "turn left". '
+    "Of the eight changed means only one lies outside, and below: top dropout, on length. So five seeds "
+    "cannot show that any of these readings would close the gap.",
+    holds=others.length.max() > 2 * first["top-length"]
+    and list(outside.index) == ["top dropout"]
+    and others.length["top dropout"] < low["length"],
+)
+
+# %% [markdown]
+# ## What it means
+#
+# A top score is an architecture's doing and a seed's, and on the hard splits the seed's part is large.
+# To compare two models on them takes many seeds, and fresh ones once a test score has been used to choose.
+#
+# None of this touches the paper's argument. Choosing the best favours the networks, and they still fail on
+# length and on "jump".
+#
+# ## The paper's claims, scored
+#
+# The [scorecard](../book/scorecard) explains the verdicts.
+
+# %% tags=["hide-input"]
+chapter.show_claims()
+
+# %% [markdown]
+# ## Rerun it
+#
+# ```bash
+# papermill notebooks/exp7_architectures.ipynb results/local/exp7_architectures.ipynb --log-output
+# ```
+#
+# This trains `top-length` in full from one more seed, and draws it beside the 25. Add
+# `-p split addprim_jump` or `-p split addprim_turn_left` for another top model.
+#
+# As given, the command took <!-- generated: time_exp7_architectures -->36 s on a 2-core AMD EPYC<!-- end -->.
+# The manual has [every parameter](../book/manual/rerunning).
+
+# %% tags=["fresh", "nbval-ignore-output", "remove-output", "hide-input"]
+if fresh := chapter.fresh(your_run, paper=reported[TOP_MODEL[split]]):
+    chapter.show("fresh", headline(fresh), analysis.accuracies(fresh))
+
+# %% [markdown]
+# ## Exercises
+#
+# 1. Suppose that 180 architectures are equally good, and that their means of five runs have a standard
+#    error of 2 points. By how much does the winner seem to beat the average?
+#
+#    ````{dropdown} Solution
+#    By about five and a half points.
+#
+#    ```python
+#    import numpy as np
+#
+#    best = np.random.default_rng(0).normal(0, 2, (10_000, 180)).max(axis=1)
+#    assert 5.3 < best.mean() < 5.6
+#    ```
+#    ````
+#
+# 2. Would choosing by a validation set, drawn from the training commands, have avoided that?
+#
+#    ```{dropdown} Solution
+#    It would remove the bias. But on the hard splits it would choose almost blindly, since doing well on
+#    commands like those of training says little about "jump twice".
+#    ```
