@@ -155,17 +155,19 @@ chapter.say(
 #
 # The paper reports means of five runs. With 25, we can ask how often five would reach its figure.
 
-# %% tags=["hide-input"] mystnb={"image": {"alt": "Test accuracy of 25 runs of each of three top models, beside the paper's means."}, "figure": {"caption": "Each top model on its own split. Dots are runs; bars are their mean ± SEM."}}
+# %% tags=["hide-input"] mystnb={"image": {"alt": "Test accuracy of 25 runs of each of three top models, beside the paper's means."}, "figure": {"caption": "Each top model on its own split, and with its own scale. Dots are runs; bars are their mean ± SEM, and the number above them is that mean."}}
 many = analysis.accuracies(store.results(search.MANY_SEEDS))
 scores = dict([*many.groupby("model", sort=False).test])
 reported = {model: paper.ACCURACY[name, model] for name, model in TOP_MODEL.items()}
 
 
 def headline(fresh=()):
-    theirs = {model: (reported[model], None) for model in many.model}
-    return plots.against_paper(
-        plots.Panel(many, "model", paper=theirs, fresh=analysis.accuracies(fresh))
-    )
+    panels = []
+    for (name, model), rows in many.groupby(["split", "model"], sort=False):
+        theirs = {model: (reported[model], None)}
+        yours = analysis.accuracies(fresh if name == split else [])
+        panels.append(plots.Panel(rows, "model", title=name, paper=theirs, fresh=yours))
+    return plots.against_paper(*panels, ylim=None)
 
 
 chapter.show("seeds", headline(), many)
@@ -188,7 +190,7 @@ chapter.table(
 
 # %% [markdown]
 # Both shares come from drawing our runs with replacement. The last column is what selection could do if
-# all 180 architectures were just like this one. Most are worse, so it overstates the luck. But a draw
+# all 180 architectures were just like this one. If most are worse, it overstates the luck. But a draw
 # never goes beyond our 25 runs, so it misses luck that is rarer than that.
 
 # %% tags=["hide-input"]

@@ -40,21 +40,32 @@ class Panel:
         distinct = list(dict.fromkeys([*self.runs.get(self.x, []), *self.paper, *yours]))
         return distinct if any(isinstance(x, str) for x in distinct) else sorted(distinct)
 
+    @property
+    def scale(self) -> tuple[float, float]:
+        """From zero to just above the highest mark."""
+        yours = [] if self.fresh is None else self.fresh.get(self.y, [])
+        top = max(*self.runs[self.y], *yours, *(mean for mean, _ in self.paper.values()))
+        return -0.03 * top, 1.12 * top
+
 
 def against_paper(
     *panels: Panel,
     ylabel: str = "Test accuracy (%)",
-    ylim: tuple[float, float] = (-3, 112),
+    ylim: tuple[float, float] | None = (-3, 112),
     min_width: float = 0,
 ) -> Figure:
-    """Every run as a dot, on a bar of their mean ± SEM, with the paper's value beside it."""
+    """Every run as a dot, on a bar of their mean ± SEM, with the paper's value beside it.
+
+    With no `ylim`, each panel has its own scale.
+    """
     ratios = [max(len(panel.groups), min_width) + 0.5 for panel in panels]
-    with grid_of_axes(len(panels), ratios=ratios) as (figure, axes):
+    with grid_of_axes(len(panels), ratios=ratios, share=bool(ylim)) as (figure, axes):
         for panel, ax in zip(panels, axes, strict=True):
+            scale = ylim or panel.scale
             for place, group in enumerate(panel.groups):
-                _draw_group(ax, panel, place, group, ylim)
+                _draw_group(ax, panel, place, group, scale)
             ax.set_xticks(range(len(panel.groups)), [str(group) for group in panel.groups])
-            ax.set(xlabel=panel.xlabel, title=panel.title, ylim=ylim)
+            ax.set(xlabel=panel.xlabel, title=panel.title, ylim=scale)
             ax.set_xlim(-0.6, len(panel.groups) - 0.4)
         axes[0].set_ylabel(ylabel)
         legend(figure, axes)
