@@ -48,7 +48,7 @@ chapter = Chapter(
     trials=trials,
     own=["split"],
 )
-check_choice("split", split, list(TOP_MODEL)[1:])
+check_choice("split", split, search.HARD)
 your_run = chapter.run(split, TOP_MODEL[split])
 store = chapter.store()
 
@@ -65,7 +65,6 @@ runs = search.with_factors(store.results(search.SMALL_SEARCH))
 chapter.show("search", pictures.effects(runs), runs)
 
 # %% tags=["hide-input"]
-HARD = list(TOP_MODEL)[1:]
 srn = runs[runs.cell == "srn"].pivot_table("test", "attention", "split")
 gated = runs[runs.cell != "srn"]
 
@@ -91,7 +90,7 @@ chapter.say(
     holds=(gain.loc[1] > 0).all()
     and (gain.loc[2].abs() < gain.loc[1] / 4).all()
     and abs(gain.addprim_turn_left[2]) < 1
-    and all(depth[name].idxmax() == (1, True) for name in HARD),
+    and all(depth[name].idxmax() == (1, True) for name in search.HARD),
 )
 chapter.say(
     "**Width.** 100 units beat 25, with one exception. On the length split, networks with attention get "
@@ -114,7 +113,7 @@ ranked = runs.assign(place=runs.groupby("split").test.rank(ascending=False, meth
 place = ranked.set_index(["split", "model"]).place
 chapter.say(
     "In this search, the paper's top models take these places on their own splits: "
-    + ", ".join(f"`{TOP_MODEL[name]}` {place[name, TOP_MODEL[name]]:.0f}" for name in HARD)
+    + ", ".join(f"`{TOP_MODEL[name]}` {place[name, TOP_MODEL[name]]:.0f}" for name in search.HARD)
     + ". But a place rests on one seed, and the next section shows what that is worth."
 )
 

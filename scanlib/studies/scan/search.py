@@ -32,10 +32,11 @@ FACTORS: dict[str, Sequence[Any]] = {
 }
 ARCHITECTURES = [Architecture(*choices) for choices in product(*FACTORS.values())]
 NARROW = [model for model in ARCHITECTURES if model.hidden <= 100]
+HARD = ["length", "addprim_turn_left", "addprim_jump"]
 
 FULL_SEARCH = [run for model in ARCHITECTURES for run in across(TOP_MODEL, model)]
 SMALL_SEARCH = [Run(split, model) for model in NARROW for split in TOP_MODEL]
-MANY_SEEDS = [Run(*top, seed=seed) for top in [*TOP_MODEL.items()][1:] for seed in range(25)]
+MANY_SEEDS = [Run(split, TOP_MODEL[split], seed=seed) for split in HARD for seed in range(25)]
 
 # The three best on each split in the published search, as `winners` picks them.
 WINNERS = [
@@ -122,8 +123,9 @@ def _over(summary: Callable[[list[float]], float], results: Results) -> float:
 
 
 def _at_25_seeds() -> Iterator[Number]:
-    for split, model in [*TOP_MODEL.items()][1:]:
+    for split in HARD:
         name, _, source = SPLITS[split]
+        model = TOP_MODEL[split]
         claim, reported = f"{name}, {model}, at 25 seeds", paper.ACCURACY[split, model]
         runs = [run for run in MANY_SEEDS if run.split == split]
         yield Number(CHAPTER, claim, source, reported, runs, count)
@@ -143,7 +145,7 @@ def _of_the_search() -> Iterator[Number | Conclusion]:
         reported, measure = paper.SRN_WITH_ATTENTION[name], partial(_over, summary)
         yield Number(CHAPTER, claim, source, reported, srns(True), measure, single=list)
     claim = f"On each of the three hard splits, the best architecture has attention ({scope})"
-    hard = [run for run in SMALL_SEARCH if run.split != "random_p80"]
+    hard = [run for run in SMALL_SEARCH if run.split in HARD]
     yield Conclusion(
         CHAPTER, claim, "Experiments 2 and 3", [hard], _attention_wins, wording="on {} of 3"
     )
