@@ -24,6 +24,7 @@ class Outcome(NamedTuple):
     metrics: dict[str, Any]
     curve: list[dict[str, Any]]
     files: list[str]  # those to keep, of what the run wrote
+    target: str | None = None  # what the trainer was compiled for
 
 
 class Runnable(Protocol):
@@ -125,7 +126,7 @@ def write_record(folder: Path, run: Runnable, outcome: Outcome) -> None:
         "metrics": outcome.metrics,
         "curve": outcome.curve,
         "files": {name: sha256(folder / name) for name in outcome.files},
-        "provenance": provenance(),
+        "provenance": provenance() | {"target": outcome.target},
     }
     lines = (f' "{key}": {json.dumps(value, allow_nan=False)}' for key, value in content.items())
     write_atomically(folder / RECORD, ("{\n" + ",\n".join(lines) + "\n}\n").encode())

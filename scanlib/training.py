@@ -22,6 +22,8 @@ from scanlib.vocabulary import EOS, SOS, Examples
 class TorchTrainer:
     """Trains any module that has `encode` and `decode` methods like those of `Seq2Seq`."""
 
+    target: str | None = None  # only a compiled trainer has one
+
     def __init__(self, model: Any, lines: Examples, protocol: Protocol, seed: int) -> None:
         self.model, self.lines, self.protocol, self.seed = model, lines, protocol, seed
         self.optimizer = torch.optim.Adam(model.parameters(), lr=protocol.learning_rate)

@@ -14,16 +14,15 @@ from typing import Any, TypeVar, cast
 import numba
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils, config
-from numba.core.codegen import get_host_cpu_features
+from numba.core import cgutils
 from numba.extending import intrinsic, models, overload, register_model
 
 from scanlib import draws
+from scanlib.compiled import target
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-_FEATURES = get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES
-LANES = 32 if "+avx512f" in _FEATURES else 16  # two registers, on x86
+LANES = 32 if "+avx512f" in target.FEATURES else 16  # two registers, on x86
 
 _FILES = [*sorted(Path(__file__).parent.glob("*.py")), Path(draws.__file__)]
 _SOURCES = b"".join(path.read_bytes() for path in _FILES)
@@ -49,7 +48,14 @@ def entry_point(function: Function) -> Function:
     """Compile a function that Python calls, and cache it on disk with all that it calls."""
     # Numba's cache misses a change in a callee's file, so the name carries a digest of them all.
     function.__qualname__ += "_" + hashlib.sha256(_SOURCES).hexdigest()[:12]
-    return cast(Function, numba.njit(cache=True, nogil=True, **_OPTIONS)(function))
+    compiled = numba.njit(nogil=True, **_OPTIONS)(function)
+    compiled._cache = target.Cache(function)
+    return cast(Function, compiled)
+
+
+def target_of(function: Any) -> str:
+    """The processor that an entry point was compiled for."""
+    return str(function._cache.target)
 
 
 class _VectorType(types.Type):

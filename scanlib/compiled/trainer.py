@@ -10,11 +10,11 @@ from numpy.typing import NDArray
 from scanlib import draws
 from scanlib.compiled import trial
 from scanlib.compiled.attention import Attention
-from scanlib.compiled.caching import load_kernels
 from scanlib.compiled.cells import Layer
 from scanlib.compiled.linear import BLOCK, Array, Linear
-from scanlib.compiled.simd import LANES, entry_point
+from scanlib.compiled.simd import LANES, entry_point, target_of
 from scanlib.compiled.stack import Stack
+from scanlib.compiled.target import load_kernels
 from scanlib.model import Seq2Seq
 from scanlib.settings import GATES, Protocol
 from scanlib.vocabulary import Examples
@@ -28,7 +28,6 @@ class CompiledTrainer:
     def __init__(self, model: Seq2Seq, lines: Examples, protocol: Protocol, seed: int) -> None:
         self.model, self.lines, self.protocol, self.seed = model, lines, protocol, seed
         architecture = model.architecture
-        self._layout = _Layout(model, lines)
         self._options = trial.Options(
             learning_rate=protocol.learning_rate,
             clip=protocol.clip,
@@ -38,8 +37,13 @@ class CompiledTrainer:
             drop_below=draws.threshold(architecture.dropout),
             keep_scale=np.float32(1 / (1 - architecture.dropout)),
         )
+        load_kernels(self._start)  # before anyone starts a clock
+        self.target: str | None = target_of(trial.train)
+
+    def _start(self) -> None:
+        self._layout = _Layout(self.model, self.lines)
         self._copy_in()
-        load_kernels(lambda: self.train(0, 0))  # before anyone starts a clock
+        self.train(0, 0)
 
     def train(self, start: int, stop: int) -> NDArray[np.float64]:
         """Run trials start ≤ n < stop, and update the module. Returns the loss of each."""

@@ -32,6 +32,7 @@ class Progress:
     cpu_seconds: float = 0.0  # less than `seconds` on a busy machine
     diverged: bool = False
     curve: list[dict[str, Any]] = field(default_factory=list)
+    target: str | None = None  # what the trainer was compiled for
 
     def __post_init__(self) -> None:
         self._started = time.perf_counter() - self.seconds
@@ -46,7 +47,8 @@ class Progress:
         self.read_clocks()
         times = {name: round(getattr(self, name), 2) for name in ("train_seconds", "cpu_seconds")}
         status = "diverged" if self.diverged else "finished"
-        return Outcome(status, self.seconds, metrics | times, self.curve, [PREDICTIONS, WEIGHTS])
+        files = [PREDICTIONS, WEIGHTS]
+        return Outcome(status, self.seconds, metrics | times, self.curve, files, self.target)
 
 
 def train_from_checkpoint(
@@ -64,6 +66,8 @@ def train_from_checkpoint(
     """
     interval = batch * math.ceil(total / (CURVE_POINTS * batch))
     progress = _resume(checkpoint, model, trainer) if checkpoint.exists() else Progress()
+    same_target = progress.trials == 0 or progress.target == trainer.target
+    progress.target = trainer.target if same_target else "mixed"
     saved, chunk = progress.seconds, batch
     while progress.trials < total and not progress.diverged:
         last_point = progress.trials - progress.trials % interval
