@@ -7,8 +7,8 @@ import sys
 import tempfile
 import time
 
-from scanlib.runner import run_all
-from scanlib.runs import Run
+from scanlib.machinery.runs import Run
+from scanlib.machinery.sweep import run_all
 from scanlib.settings import Protocol
 
 

@@ -23,10 +23,10 @@ from tutorial_loop import TutorialLoop
 import scanlib
 from scanlib import draws
 from scanlib.book.scorecard import markdown
-from scanlib.execution import prepare
+from scanlib.experiment import prepare
 from scanlib.machinery.processor import one_thread
-from scanlib.provenance import processor
-from scanlib.runs import Run
+from scanlib.machinery.runs import Run
+from scanlib.storage.provenance import processor
 from scanlib.training import TorchTrainer
 from scanlib.vocabulary import Examples
 

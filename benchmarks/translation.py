@@ -10,9 +10,9 @@ import pandas as pd
 
 from scanlib.book.scorecard import markdown
 from scanlib.compiled import linear
-from scanlib.execution import prepare
+from scanlib.experiment import prepare
 from scanlib.machinery.processor import one_thread
-from scanlib.runs import Run
+from scanlib.machinery.runs import Run
 from scanlib.studies.translation.experiments import BASELINE
 
 WARM_UP, TRIALS, ROUNDS = 200, 300, 50

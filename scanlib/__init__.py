@@ -8,16 +8,16 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from scanlib.comparison import compare
+    from scanlib.bench.breakdown import Score, score
+    from scanlib.bench.comparison import compare
     from scanlib.errors import ScanlibError
     from scanlib.grammar import Clause, Command, generate, interpret, parse
+    from scanlib.machinery.runs import OwnModel
+    from scanlib.machinery.sweep import train
     from scanlib.network import Network
-    from scanlib.records import Record
-    from scanlib.report import Score, score
-    from scanlib.runner import train
-    from scanlib.runs import OwnModel
     from scanlib.settings import PRESETS, Architecture, Protocol
     from scanlib.splits import Split, load_split
+    from scanlib.storage.records import Record
 
 __all__ = [
     "PRESETS",
@@ -41,7 +41,8 @@ __all__ = [
 ]
 
 # Lightest first: a name is looked for in each in turn.
-_MODULES = "errors grammar settings splits records runs report network runner comparison"
+_MODULES = """errors grammar settings splits storage.records machinery.runs bench.breakdown network
+    machinery.sweep bench.comparison"""
 
 
 def __getattr__(name: str) -> Any:

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 
 from scanlib import statistics
 from scanlib.errors import ScanlibError
-from scanlib.records import Runnable
-from scanlib.store import AnyRun, Result, Store
+from scanlib.storage.records import Runnable
+from scanlib.storage.store import AnyRun, Result, Store
 
 NEAR_ZERO = 2.0  # percent. Below it the floor is halved, and raw counts are shown
 TOO_WIDE = 10.0  # points of margin, beyond which agreement says little

@@ -128,7 +128,7 @@ def train(
 @click.argument("command", nargs=-1, required=True)
 def predict(weights: Path, command: tuple[str, ...]) -> None:
     """Print what the network in WEIGHTS does for COMMAND."""
-    from scanlib.records import WEIGHTS
+    from scanlib.storage.records import WEIGHTS
 
     network = scanlib.Network.load(weights / WEIGHTS if weights.is_dir() else weights)
     words = [x if x in network.commands else x.lower() for x in " ".join(command).split()]
@@ -184,22 +184,22 @@ def reproduce(
     An EXPERIMENT is a notebook's name, such as exp2_addjump, or one of the manual's
     experiments on request, such as full_search.
     """
-    from scanlib import catalog, runner
-    from scanlib.machinery import progress
-    from scanlib.store import Store
+    from scanlib.book import catalog
+    from scanlib.machinery import progress, sweep
+    from scanlib.storage.store import Store
 
     runs = catalog.runs_of(experiments)
     if skip_published:
         published = Store.published()
         runs = [run for run in runs if published.find(run) is None]
     if dry_run:
-        plan = runner.plan(runs, Store(out))
+        plan = sweep.plan(runs, Store(out))
         for run, seconds in plan.items():
             click.echo(f"{progress.duration(seconds):>8}  {run}")
         forecast = progress.forecast([*plan.values()], jobs)
         click.echo(f"{len(plan):,} of {len(runs):,} runs are missing. {forecast}")
         return
-    records = runner.run_all(runs, out=out, jobs=jobs, scheduler=scheduler)
+    records = sweep.run_all(runs, out=out, jobs=jobs, scheduler=scheduler)
     diverged = sum(record.status == "diverged" for record in records)
     click.echo(f"{len(records):,} runs are in {Store(out).folder}; {diverged} diverged.")
     if diverged:
@@ -211,7 +211,7 @@ def reproduce(
 def publish(runs: str | None) -> None:
     """Copy the book's finished runs to results/published."""
     from scanlib.book import publishing
-    from scanlib.store import Store
+    from scanlib.storage.store import Store
 
     click.echo("\n".join(publishing.publish(Store(runs), Store.published())))
 
@@ -258,7 +258,7 @@ def verify(runs: str | None) -> None:
 
 
 def _existing_store(folder: str | None) -> Any:
-    from scanlib.store import Store
+    from scanlib.storage.store import Store
 
     if folder and not Path(folder).expanduser().is_dir():
         raise ScanlibError(f"There is no folder {folder}.")

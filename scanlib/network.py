@@ -11,10 +11,10 @@ from torch import Tensor
 
 from scanlib import decoding
 from scanlib.errors import ScanlibError
-from scanlib.machinery.tensor_files import read_tensors, write_tensors
 from scanlib.model import Seq2Seq
 from scanlib.scoring import Prediction
 from scanlib.settings import Architecture
+from scanlib.storage.tensor_files import read_tensors, write_tensors
 from scanlib.vocabulary import MARKERS, SOS, Vocabulary
 
 BATCH = 256

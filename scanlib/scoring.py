@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from scanlib.errors import ScanlibError
-from scanlib.files import write_atomically
 from scanlib.grammar import DIRECTIONS, VERBS
+from scanlib.storage.files import write_atomically
 
 _HEADER = "prediction\tended\toracle\tsearch_error"
 

@@ -11,10 +11,10 @@ from pathlib import Path
 
 from scanlib import grammar
 from scanlib.errors import ScanlibError, some_of, suggestion, whole_number
-from scanlib.files import write_atomically
 from scanlib.pairs import Pair, is_scan, official_spelling
 from scanlib.reading import downloads
 from scanlib.reading.data import read_pairs
+from scanlib.storage.files import write_atomically
 
 Lines = Sequence[Pair]
 

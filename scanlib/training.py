@@ -12,10 +12,10 @@ from torch import Tensor
 
 from scanlib import draws
 from scanlib.decoding import after_sos
-from scanlib.machinery.checkpoints import adam_moments, restore_adam
 from scanlib.machinery.processor import without_onednn
 from scanlib.model import Seq2Seq
 from scanlib.settings import Protocol
+from scanlib.storage.checkpoints import adam_moments, restore_adam
 from scanlib.vocabulary import EOS, SOS, Examples
 
 

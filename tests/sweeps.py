@@ -8,8 +8,9 @@ import signal
 import sys
 from dataclasses import dataclass
 
-from scanlib import Architecture, Protocol, Split, catalog, cli, load_split
-from scanlib.runs import Run
+from scanlib import Architecture, Protocol, Split, cli, load_split
+from scanlib.book import catalog
+from scanlib.machinery.runs import Run
 
 _SOURCE = load_split("random_p1")
 TINY = Split("tiny", _SOURCE.train[::4], _SOURCE.test[::700])
@@ -18,13 +19,13 @@ SMALL = Architecture("gru", 1, 25, attention=True, dropout=0.1)
 
 @dataclass(frozen=True)
 class Broken(Run):
-    def execute(self, folder, report):
+    def execute(self, folder, on_progress):
         raise RuntimeError("a bug")
 
 
 @dataclass(frozen=True)
 class Deadly(Run):
-    def execute(self, folder, report):
+    def execute(self, folder, on_progress):
         os.kill(os.getpid(), signal.SIGKILL)
 
 
@@ -32,11 +33,11 @@ class Deadly(Run):
 class Anxious(Run):
     """Saves a checkpoint after every chunk, so that a kill often finds it writing."""
 
-    def execute(self, folder, report):
-        from scanlib.machinery import checkpoints
+    def execute(self, folder, on_progress):
+        from scanlib.storage import checkpoints
 
         checkpoints.CHECKPOINT_SECONDS = 0
-        return super().execute(folder, report)
+        return super().execute(folder, on_progress)
 
 
 def runs(kind, trials, seeds):

@@ -6,8 +6,8 @@ import pytest
 from tutorial_loop import TutorialLoop
 
 from scanlib import PRESETS
-from scanlib.execution import prepare
-from scanlib.runs import Run
+from scanlib.experiment import prepare
+from scanlib.machinery.runs import Run
 
 
 @pytest.mark.parametrize("preset", ["overall-best", "top-length", "translation"])

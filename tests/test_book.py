@@ -8,9 +8,12 @@ import jupytext
 import pytest
 from refresh_pages import PAGES, blocks, refreshed
 
-from scanlib import catalog, cli, comparison, files, runner
-from scanlib.book import chapter
-from scanlib.store import Store
+from scanlib import cli
+from scanlib.bench import comparison
+from scanlib.book import catalog, chapter
+from scanlib.machinery import sweep
+from scanlib.storage import files
+from scanlib.storage.store import Store
 
 FENCE = re.compile(r"^( *)```(python|bash)\n(.*?)^\1```", re.DOTALL | re.MULTILINE)
 
@@ -54,14 +57,14 @@ def test_published_results_stay_small_and_name_their_commit():
     ids=lambda page: page.stem,
 )
 def test_examples_run_with_training_shortened(page, tmp_path, monkeypatch):
-    run_all = runner.run_all
+    run_all = sweep.run_all
 
     def shortened(runs, **options):
         short = [chapter._as_rerun(run, run.protocol.trials) for run in runs]
         return run_all(short, **options | {"jobs": 1})
 
     monkeypatch.setenv("SCANLIB_MAX_STEPS", "1")
-    monkeypatch.setattr(runner, "run_all", shortened)
+    monkeypatch.setattr(sweep, "run_all", shortened)
     monkeypatch.setattr(comparison, "run_all", shortened)
     monkeypatch.setattr(files, "local_folder", lambda: tmp_path / "results" / "local")
     monkeypatch.chdir(tmp_path)

@@ -16,7 +16,7 @@ from playwright.sync_api import expect, sync_playwright
 
 import scanlib
 from scanlib.claims import median_run
-from scanlib.store import Store
+from scanlib.storage.store import Store
 from scanlib.studies.scan import experiments, pictures
 
 pytestmark = pytest.mark.slow

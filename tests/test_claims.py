@@ -7,10 +7,10 @@ from types import SimpleNamespace
 import pandas as pd
 import pytest
 
-from scanlib import catalog, statistics
-from scanlib.book import scorecard
+from scanlib import statistics
+from scanlib.book import catalog, scorecard
 from scanlib.claims import Conclusion, Count, Number
-from scanlib.store import Result, Store
+from scanlib.storage.store import Result, Store
 from scanlib.studies.scan import search
 
 

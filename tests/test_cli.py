@@ -4,11 +4,13 @@ import shutil
 
 import pytest
 
-from scanlib import Architecture, Protocol, Record, catalog, cli, files, load_split
+from scanlib import Architecture, Protocol, Record, cli, load_split
+from scanlib.book import catalog
 from scanlib.claims import median_run
-from scanlib.records import RECORD, WEIGHTS
-from scanlib.runs import Run
-from scanlib.store import Store
+from scanlib.machinery.runs import Run
+from scanlib.storage import files
+from scanlib.storage.records import RECORD, WEIGHTS
+from scanlib.storage.store import Store
 from scanlib.studies.scan import experiments
 
 
@@ -125,7 +127,7 @@ def test_publish_takes_declared_runs_and_the_median_s_weights(scanlib, tmp_path,
     published = Store.published()
 
     scanlib("reproduce", "four", "--jobs", 1)
-    Store().execute(runs[5])
+    Store().find_or_train(runs[5])
     assert "declares them: 1" in scanlib("publish").out
     assert (len(published.records()), list(published.folder.glob(f"*/{WEIGHTS}"))) == (4, [])
     assert "1 of 1 runs" in scanlib("reproduce", "--skip-published", "--dry-run").out

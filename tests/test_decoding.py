@@ -9,10 +9,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from scanlib import Architecture, Network, ScanlibError, load_split
-from scanlib.execution import prepare
+from scanlib.experiment import prepare
 from scanlib.machinery.processor import one_thread
+from scanlib.machinery.runs import Run
 from scanlib.model import Attention, Seq2Seq, State
-from scanlib.runs import Run
 from scanlib.scoring import Prediction, error_kind
 from scanlib.studies.scan.search import ARCHITECTURES
 from scanlib.vocabulary import EOS, SOS, Vocabulary

@@ -15,9 +15,9 @@ import psutil
 import pytest
 import sweeps
 
-from scanlib.records import CHECKPOINT
-from scanlib.runner import run_all
-from scanlib.store import Store
+from scanlib.machinery.sweep import run_all
+from scanlib.storage.records import CHECKPOINT
+from scanlib.storage.store import Store
 
 pytestmark = [pytest.mark.slow, pytest.mark.skipif(os.name != "posix", reason="uses POSIX signals")]
 

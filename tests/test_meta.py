@@ -11,10 +11,10 @@ from torch import nn
 
 from scanlib import ScanlibError, interpret, load_split
 from scanlib.grammar import DIRECTIONS, VERBS
+from scanlib.machinery.runs import Run
 from scanlib.pairs import Pair
-from scanlib.runs import Run
 from scanlib.scoring import Prediction
-from scanlib.store import Result, Store
+from scanlib.storage.store import Result, Store
 from scanlib.studies.meta import analysis, augmentation, episodes
 from scanlib.studies.meta.episodes import ON_SCAN, Episode
 from scanlib.studies.meta.model import Encoder
@@ -203,16 +203,16 @@ def test_a_prediction_does_not_depend_on_its_batch_s_padding():
 @pytest.mark.parametrize("at", [0.2, 0.42, 0.7])  # before, at and after Adam's restart
 def test_resuming_changes_no_bit(tmp_path, monkeypatch, at):
     run = Meta("no episodes" if at < 0.3 else "permutation", episodes=6, sample=5, **TINY)
-    whole, store = Store(tmp_path / "whole").execute(run), Store(tmp_path / "cut")
+    whole, store = Store(tmp_path / "whole").find_or_train(run), Store(tmp_path / "cut")
     interrupt(run, store, monkeypatch, at)
-    resumed = store.execute(run)
+    resumed = store.find_or_train(run)
     assert (resumed.files, resumed.curve) == (whole.files, whole.curve)
 
 
 @pytest.mark.slow
 def test_a_small_network_learns_to_follow_its_support(tmp_path):
     run = Meta("mutual exclusivity", episodes=4000, **SIZES["compact"])
-    record = Store(tmp_path).execute(run)
+    record = Store(tmp_path).find_or_train(run)
     assert record.curve[0]["query_accuracy"] < 0.1 < 0.4 < record.curve[-1]["query_accuracy"]
     network, followed = MetaNetwork.load(record.weights), []
     for assignment in run.source.assignments:
@@ -236,7 +236,7 @@ def test_the_leak_counts_test_pairs_that_an_episode_had():
 
 def test_a_mix_up_is_an_answer_with_one_action_for_another(tmp_path, monkeypatch):
     run = Meta("permutation", episodes=1, sample=30, **TINY)
-    record = Store(tmp_path).execute(run)
+    record = Store(tmp_path).find_or_train(run)
     first, second = ([x.actions for x in part[0].queries] for part in run.tests().values())
     faulty = [x.replace("I_JUMP", "I_RUN") for x in second]
     faulty[:2] = f"{faulty[0]} I_RUN", " ".join(["I_DAX1"] * len(second[1].split()))
@@ -288,5 +288,7 @@ def test_scores_on_pairs_that_no_added_line_gave_away(tmp_path, monkeypatch):
     short = replace(short, split=replace(short.split, train=test[:15]))
     first_24_right = [Prediction(x.actions, ended=n < 24) for n, x in enumerate(test)]
     monkeypatch.setattr(analysis, "read_predictions", lambda _: first_24_right)
-    table = analysis.by_method({("swap", "x"): [Result(short, Store(tmp_path).execute(short))]})
+    table = analysis.by_method(
+        {("swap", "x"): [Result(short, Store(tmp_path).find_or_train(short))]}
+    )
     assert table[["leak", "on pairs never trained on"]].values.tolist() == [[25, 20]]  # 9 of 45

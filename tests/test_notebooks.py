@@ -12,11 +12,12 @@ import jupytext
 import pandas as pd
 import pytest
 
-from scanlib import Architecture, ScanlibError, catalog
+from scanlib import Architecture, ScanlibError
+from scanlib.book import catalog
 from scanlib.book.chapter import COMMON, Chapter
-from scanlib.records import RECORD
-from scanlib.runs import Run
-from scanlib.store import Store
+from scanlib.machinery.runs import Run
+from scanlib.storage.records import RECORD
+from scanlib.storage.store import Store
 
 ROOT = Path(__file__).parents[1]
 NOTEBOOKS = sorted(path.stem for path in (ROOT / "notebooks").glob("*.ipynb"))

@@ -17,12 +17,11 @@ PACKAGE = Path(scanlib.__file__).parent
 
 # A module imports only from its own row or the rows above. The first needs no PyTorch or Numba.
 ROWS = [
-    """claims draws errors files grammar pairs plots provenance reading records report scoring
-    settings splits statistics store vocabulary""",
-    """compiled decoding execution machinery model network representations runner runs stacked
-    training""",
+    "draws errors grammar pairs plots statistics settings vocabulary",
+    """claims reading scoring splits storage compiled decoding experiment machinery model network
+    representations training""",
     "studies",
-    "__init__ __main__ book catalog cli comparison",
+    "__init__ __main__ bench book cli",
 ]
 ROW_OF = {name: n for n, row in enumerate(ROWS) for name in row.split()}
 
@@ -47,7 +46,7 @@ def test_imports_flow_one_way():
         if imported[0] == "compiled":
             assert importer[0] in ("compiled", "training"), importer
         if imported[0] == importer[0] == "studies":
-            assert imported[1] == importer[1], (importer, imported)
+            assert imported[1] in (importer[1], "stacked"), (importer, imported)
 
 
 def test_the_first_row_and_the_scorecard_load_neither_torch_nor_numba():

@@ -14,12 +14,12 @@ import torch
 import scanlib
 from scanlib import Architecture, Network, Protocol, Record, ScanlibError, Split
 from scanlib.errors import RunsFailed
-from scanlib.machinery import checkpoints
-from scanlib.records import CHECKPOINT, PREDICTIONS, RECORD, WEIGHTS, identity
-from scanlib.runner import plan, run_all
-from scanlib.runs import Run
+from scanlib.machinery.runs import Run
+from scanlib.machinery.sweep import plan, run_all
 from scanlib.scoring import read_predictions
-from scanlib.store import Store
+from scanlib.storage import checkpoints
+from scanlib.storage.records import CHECKPOINT, PREDICTIONS, RECORD, WEIGHTS, identity
+from scanlib.storage.store import Store
 
 SMALL = Architecture("gru", 1, 25, attention=True, dropout=0.1)
 SHORT = Protocol(trials=40)
@@ -113,13 +113,13 @@ def test_training_leaves_the_caller_s_torch_as_it_was(tmp_path, tiny):
 def interrupt(run, store, monkeypatch, at=0.4):
     monkeypatch.setattr(checkpoints, "CHECKPOINT_SECONDS", 0)
 
-    def report(folder, done):
+    def on_progress(folder, done):
         if done > at:
             raise KeyboardInterrupt
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr("scanlib.store._report", report)
-        store.execute(run)
+        patch.setattr("scanlib.storage.store._report", on_progress)
+        store.find_or_train(run)
     (checkpoint,) = store.folder.glob(f".partial/*/{CHECKPOINT}")
     return checkpoint
 
@@ -130,12 +130,12 @@ def interrupt(run, store, monkeypatch, at=0.4):
 )
 def test_resuming_changes_no_bit(tmp_path, tiny, monkeypatch, engine, protocol):
     run = Run(tiny, SMALL, protocol=protocol, engine=engine)
-    whole = Store(tmp_path / "whole").execute(run)
+    whole = Store(tmp_path / "whole").find_or_train(run)
     store = Store(tmp_path / "cut")
     interrupt(run, store, monkeypatch)
     reports = []
-    monkeypatch.setattr("scanlib.store._report", lambda folder, done: reports.append(done))
-    resumed = store.execute(run)
+    monkeypatch.setattr("scanlib.storage.store._report", lambda folder, done: reports.append(done))
+    resumed = store.find_or_train(run)
     assert reports[0] > 0.4
     assert (resumed.files, resumed.curve) == (whole.files, whole.curve)
 
@@ -145,7 +145,7 @@ def test_a_truncated_checkpoint_is_named(tmp_path, tiny, monkeypatch):
     checkpoint = interrupt(run, store, monkeypatch)
     checkpoint.write_bytes(checkpoint.read_bytes()[:-100])
     with pytest.raises(ScanlibError, match="Delete it") as caught:
-        store.execute(run)
+        store.find_or_train(run)
     assert str(checkpoint) in str(caught.value)
 
 

@@ -14,7 +14,7 @@ from torch import nn
 
 from scanlib import ScanlibError
 from scanlib.machinery.brief_runs import read_outputs
-from scanlib.store import Result, Store
+from scanlib.storage.store import Result, Store
 from scanlib.studies.structure import measures, network
 from scanlib.studies.structure.analysis import lead, learners, trend
 from scanlib.studies.structure.languages import SETS, Block, Labels, Language, Scene, load_language
@@ -46,7 +46,7 @@ def test_the_ten_published_structure_scores(real_languages):
 
 def test_the_people_s_scores_and_that_no_label_of_theirs_is_stored(real_languages, tmp_path):
     run = Learning("people")
-    record = Store(tmp_path).execute(run)
+    record = Store(tmp_path).find_or_train(run)
     table = learners([Result(run, record)])
     for name, means in table.groupby("language")[COLUMNS].mean().iterrows():
         assert tuple(means) == pytest.approx(PEOPLE[name], abs=6e-4), name

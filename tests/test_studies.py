@@ -7,8 +7,8 @@ import pytest
 
 from scanlib import ScanlibError
 from scanlib.book import verification
-from scanlib.records import RECORD, identity
-from scanlib.store import Store
+from scanlib.storage.records import RECORD, identity
+from scanlib.storage.store import Store
 from scanlib.studies.curriculum.runs import Curriculum
 from scanlib.studies.meta.runs import Meta
 from scanlib.studies.structure.runs import Learning
@@ -28,7 +28,7 @@ SMALL = [
 @pytest.mark.parametrize(("run", "metric"), SMALL, ids=[run.kind for run, _ in SMALL])
 def test_a_run_repeats_and_verify_recounts_it(run, metric, tmp_path, monkeypatch):
     store = Store(tmp_path)
-    first, record = store.execute(run), store.execute(run, force=True)
+    first, record = store.find_or_train(run), store.find_or_train(run, force=True)
     assert first.files == record.files
     assert "no experiment declares it" in verification.verify(store).skipped[0]
 
@@ -56,7 +56,7 @@ def test_a_brief_run_whose_loss_is_nan_is_recorded_as_diverged(tmp_path, monkeyp
         return output.task.sum() * float("nan")
 
     monkeypatch.setattr("scanlib.studies.vars.training.loss_of", spoilt)
-    record = Store(tmp_path).execute(Vars("baseline", updates=2))
+    record = Store(tmp_path).find_or_train(Vars("baseline", updates=2))
     assert (record.status, record.curve) == ("diverged", [])
 
 

@@ -6,10 +6,10 @@ import pytest
 
 from scanlib import Protocol, ScanlibError, Split
 from scanlib.book import verification
-from scanlib.records import RECORD, identity
 from scanlib.scoring import Prediction
 from scanlib.settings import Architecture
-from scanlib.store import Result, Store
+from scanlib.storage.records import RECORD, identity
+from scanlib.storage.store import Result, Store
 from scanlib.studies.translation import analysis, corpus, experiments, probes
 from scanlib.studies.translation.corpus import load_corpus, normalise, prepare
 from scanlib.studies.translation.runs import Translation, measure

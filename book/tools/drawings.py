@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.patches import Circle, FancyArrowPatch
 
 from scanlib import grammar, plots
-from scanlib.store import Store
+from scanlib.storage.store import Store
 from scanlib.studies.scan import analysis, experiments, paper, pictures
 from scanlib.studies.translation import experiments as translation
 from scanlib.studies.translation.analysis import scores

@@ -11,9 +11,9 @@ from typing import Any, NamedTuple
 import scanlib
 from scanlib import grammar
 from scanlib.claims import median_run
-from scanlib.files import write_atomically
-from scanlib.runs import Run
-from scanlib.store import Result, Store
+from scanlib.machinery.runs import Run
+from scanlib.storage.files import write_atomically
+from scanlib.storage.store import Result, Store
 from scanlib.studies.scan import experiments
 
 PATH = Path(__file__).parents[2] / "_build" / "explorer" / "explorer-data.js"

@@ -1,7 +1,7 @@
 """The sections of book/levers.md. Each asserts the reading that it gives the published runs."""
 
 from scanlib.claims import mean_accuracy
-from scanlib.store import Store
+from scanlib.storage.store import Store
 from scanlib.studies.curriculum.runs import Curriculum
 from scanlib.studies.meta.experiments import AROUND, JUMP, LENGTH, METHODS, THRICE
 from scanlib.studies.structure import analysis

@@ -13,12 +13,12 @@ import jupytext
 import levers
 import pandas as pd
 
-from scanlib import PRESETS, catalog
-from scanlib.book import scorecard
+from scanlib import PRESETS
+from scanlib.book import catalog, scorecard
 from scanlib.book.chapter import COMMON
 from scanlib.claims import Row
 from scanlib.machinery.progress import duration
-from scanlib.store import Store
+from scanlib.storage.store import Store
 from scanlib.studies.scan import numbers
 
 ROOT = Path(__file__).parents[2]

@@ -12,8 +12,8 @@ import tempfile
 import time
 from pathlib import Path
 
-from scanlib import catalog
-from scanlib.provenance import processor
+from scanlib.book import catalog
+from scanlib.storage.provenance import processor
 
 ROOT = Path(__file__).parents[2]
 TIMES = ROOT / "book" / "times.json"

@@ -13,17 +13,16 @@ from IPython.core.getipython import get_ipython
 from IPython.display import Image, display
 from matplotlib.figure import Figure
 
-from scanlib import catalog, runner
-from scanlib.book import scorecard
+from scanlib.book import catalog, scorecard
 from scanlib.claims import Conclusion
 from scanlib.errors import ScanlibError, check_choice, suggestion, whole_number
-from scanlib.files import write_atomically
-from scanlib.machinery import progress, workers
-from scanlib.records import Runnable
-from scanlib.runs import Model, Run
+from scanlib.machinery import progress, sweep, workers
+from scanlib.machinery.runs import Model, Run
 from scanlib.settings import Protocol
 from scanlib.splits import Split
-from scanlib.store import AnyRun, Result, Store
+from scanlib.storage.files import write_atomically
+from scanlib.storage.records import Runnable
+from scanlib.storage.store import AnyRun, Result, Store
 
 COMMON = ("rerun", "seed", "jobs", "output_dir")
 
@@ -87,12 +86,12 @@ class Chapter:
             self._store = Store.published()
             return self._store
         declared = catalog.runs_of([self.name])
-        twins = {run: runner.with_usable_engine(_as_rerun(run, self.trials)) for run in declared}
+        twins = {run: sweep.with_usable_engine(_as_rerun(run, self.trials)) for run in declared}
         runs = list(twins.values())
-        forecast = progress.forecast(list(runner.plan(runs, self.local).values()), self.jobs)
+        forecast = progress.forecast(list(sweep.plan(runs, self.local).values()), self.jobs)
         print(f"Every figure below is drawn from {len(runs)} runs of your own{self._label()}.")
         print(forecast, flush=True)
-        runner.run_all(runs, out=self.local.folder, jobs=self.jobs)
+        sweep.run_all(runs, out=self.local.folder, jobs=self.jobs)
         self._store = _Reruns(self.local.folder, twins)
         return self._store
 
@@ -100,12 +99,12 @@ class Chapter:
         """With rerun="one", really train this run, even if it was trained before."""
         if self.rerun != "one":
             return []
-        run = runner.with_usable_engine(run)
+        run = sweep.with_usable_engine(run)
         print(f"Training {run}{self._label()}.")
         if getattr(run, "engine", None) == "compiled":
             print("The first run on a machine also compiles the trainer.", flush=True)
         print(self.forecast(run), flush=True)
-        (record,) = runner.run_all([run], out=self.local.folder, force=True)
+        (record,) = sweep.run_all([run], out=self.local.folder, force=True)
         print(f"The run {record.status} in {record.seconds:.0f} s. It is in {record.folder}")
         if "test_total" in record.metrics:
             silent = "; the paper has no figure for this" * self._of_the_paper

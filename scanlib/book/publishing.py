@@ -1,9 +1,9 @@
 """Move the book's finished runs from a working folder into `results/published`."""
 
-from scanlib import catalog
-from scanlib.files import write_atomically
-from scanlib.records import WEIGHTS
-from scanlib.store import Store, contents_of
+from scanlib.book import catalog
+from scanlib.storage.files import write_atomically
+from scanlib.storage.records import WEIGHTS
+from scanlib.storage.store import Store, contents_of
 
 
 def publish(local: Store, published: Store) -> list[str]:

@@ -7,10 +7,10 @@ from typing import Any
 
 import pandas as pd
 
-from scanlib import catalog
+from scanlib.book import catalog
 from scanlib.claims import NEAR_ZERO, Conclusion, Number, Row
-from scanlib.records import Record
-from scanlib.store import Store
+from scanlib.storage.records import Record
+from scanlib.storage.store import Store
 
 VERDICTS = ("matches", "inconclusive", "differs", "holds", "fails", "no verdict", "not run")
 

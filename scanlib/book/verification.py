@@ -8,17 +8,18 @@ from typing import Any
 
 from tqdm import tqdm
 
-from scanlib import catalog, splits
+from scanlib import splits
+from scanlib.book import catalog
 from scanlib.errors import DownloadFailed, ScanlibError
-from scanlib.execution import count_training
+from scanlib.experiment import count_training
 from scanlib.machinery.processor import one_thread
+from scanlib.machinery.runs import Run
 from scanlib.network import Network
-from scanlib.records import PREDICTIONS, RECORD, WEIGHTS, Record, Runnable, identity
 from scanlib.representations import similarities
-from scanlib.runs import Run
 from scanlib.scoring import read_predictions
 from scanlib.settings import Architecture, Protocol
-from scanlib.store import Store
+from scanlib.storage.records import PREDICTIONS, RECORD, WEIGHTS, Record, Runnable, identity
+from scanlib.storage.store import Store
 from scanlib.studies.meta.network import MetaNetwork
 from scanlib.studies.meta.runs import Meta
 from scanlib.studies.meta.training import answer_tests

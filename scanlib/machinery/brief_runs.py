@@ -12,8 +12,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from scanlib.files import write_atomically
-from scanlib.records import Outcome, Record
+from scanlib.storage.files import write_atomically
+from scanlib.storage.records import Draft, Record
 
 OUTPUTS = "outputs.json.xz"
 
@@ -22,7 +22,7 @@ Trained = tuple[dict[str, Any], list[dict[str, Any]]]  # the networks' outputs, 
 
 def execute_briefly(
     folder: Path, train: Callable[[], Trained], measure: Callable[[Any], dict[str, Any]]
-) -> Outcome:
+) -> Draft:
     """A run that is too short to need checkpoints. Its metrics follow from its stored outputs."""
     from scanlib.machinery.processor import one_thread
 
@@ -33,7 +33,7 @@ def execute_briefly(
     metrics = measure(outputs) | {"cpu_seconds": round(time.process_time() - cpu_started, 2)}
     finite = [point for point in curve if math.isfinite(point.get("loss", 0))]
     status = "finished" if finite == curve else "diverged"
-    return Outcome(status, time.perf_counter() - started, metrics, finite, [OUTPUTS])
+    return Draft(status, time.perf_counter() - started, metrics, finite, [OUTPUTS])
 
 
 def read_outputs(record: Record) -> Any:
@@ -56,12 +56,12 @@ class _Enough(Exception):
 def _estimate(run: Any) -> float:
     reports: list[tuple[float, float]] = []
 
-    def report(share: float) -> None:
+    def on_progress(share: float) -> None:
         reports.append((time.perf_counter(), share))
         if reports[-1][0] > reports[0][0] + 0.3:
             raise _Enough
 
     with tempfile.TemporaryDirectory() as folder, suppress(_Enough):
-        return float(run.execute(Path(folder), report).seconds)
+        return float(run.execute(Path(folder), on_progress).seconds)
     (start, first), (stop, last) = reports[0], reports[-1]
     return (stop - start) / (last - first)

@@ -7,8 +7,8 @@ from collections.abc import Generator, Sequence
 
 from scanlib.errors import ScanlibError
 from scanlib.machinery.workers import Attempt
-from scanlib.records import Record, Runnable, identity
-from scanlib.store import Store, contents_of
+from scanlib.storage.records import Record, Runnable, identity
+from scanlib.storage.store import Store, contents_of
 
 _ALONE = threading.Lock()  # PyTorch's seed and thread count belong to the whole process
 
@@ -48,4 +48,4 @@ def run_on_cluster(
 
 def _execute(run: Runnable) -> dict[str, bytes]:
     with _ALONE, tempfile.TemporaryDirectory(prefix="scanlib-") as folder:
-        return contents_of(Store(folder).execute(run))
+        return contents_of(Store(folder).find_or_train(run))

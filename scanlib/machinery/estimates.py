@@ -4,9 +4,9 @@ import math
 import time
 from functools import cache
 
-from scanlib.execution import prepare
+from scanlib.experiment import prepare
 from scanlib.machinery.processor import one_thread
-from scanlib.runs import Run
+from scanlib.machinery.runs import Run
 from scanlib.settings import GATES, Architecture
 from scanlib.splits import Split, load_split
 

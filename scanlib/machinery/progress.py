@@ -8,8 +8,8 @@ from contextlib import contextmanager
 from tqdm import tqdm
 
 from scanlib.machinery.workers import job_count
-from scanlib.records import Runnable
-from scanlib.store import Store
+from scanlib.storage.records import Runnable
+from scanlib.storage.store import Store
 
 
 def forecast(seconds: Sequence[float], jobs: int | None) -> str:

@@ -11,8 +11,8 @@ import psutil
 from joblib.externals.loky.process_executor import BrokenProcessPool
 
 from scanlib.errors import ScanlibError, whole_number
-from scanlib.records import Record, Runnable
-from scanlib.store import Store
+from scanlib.storage.records import Record, Runnable
+from scanlib.storage.store import Store
 
 Attempt = tuple[int, Record | Exception]  # a run's place in the list, and how it went
 
@@ -55,7 +55,7 @@ def run_here(
 
 def _attempt(n: int, run: Runnable, store: Store, force: bool) -> Attempt:
     try:
-        return n, store.execute(run, force)
+        return n, store.find_or_train(run, force)
     except Exception as error:
         return n, error
 

@@ -16,8 +16,8 @@ from scanlib.machinery.brief_runs import (
     execute_briefly,
     read_outputs,
 )
-from scanlib.records import Outcome, Record, Report, describe
-from scanlib.store import Result
+from scanlib.storage.records import Draft, OnProgress, Record, describe
+from scanlib.storage.store import Result
 from scanlib.studies.curriculum import task
 from scanlib.studies.curriculum.networks import NETWORKS, Learners
 from scanlib.studies.curriculum.task import Array
@@ -61,7 +61,7 @@ class Curriculum:
     def model(self) -> str:
         return ("gated" if self.eta else "ungated") if self.network == "modular" else self.network
 
-    def train(self, report: Report) -> Trained:
+    def train(self, on_progress: OnProgress) -> Trained:
         random, each = np.random.default_rng(self.seed), np.arange(self.learners)
         x = np.stack([task.inputs(random) for _ in each])
         y, held_out = task.targets(self.mapping), ~task.trained(self.cues)
@@ -79,7 +79,7 @@ class Curriculum:
             by_axis.append((task.errors(outputs, self.mapping) < NEAR)[:, held_out].sum(1))
             means = self.scores(outputs)[["trained", "held out"]].mean().round(2)
             curve.append({"pass": done, **means})
-            report(done / self.passes)
+            on_progress(done / self.passes)
         return {"final": outputs.tolist(), "right_by_axis": np.stack(by_axis, 1).tolist()}, curve
 
     def scores(self, outputs: Array) -> pd.DataFrame:
@@ -118,8 +118,8 @@ class Curriculum:
     def estimate(self) -> float:
         return estimate_by_starting(self)
 
-    def execute(self, folder: Path, report: Report) -> Outcome:
-        return execute_briefly(folder, lambda: self.train(report), self.measure)
+    def execute(self, folder: Path, on_progress: OnProgress) -> Draft:
+        return execute_briefly(folder, lambda: self.train(on_progress), self.measure)
 
 
 def learners(results: Sequence[Result[Curriculum]]) -> pd.DataFrame:

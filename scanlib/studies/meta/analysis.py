@@ -9,11 +9,11 @@ import pandas as pd
 
 from scanlib.claims import Count, count
 from scanlib.grammar import VERBS
+from scanlib.machinery.runs import Run
 from scanlib.pairs import Pair
-from scanlib.records import PREDICTIONS
-from scanlib.runs import Run
 from scanlib.scoring import Prediction, read_predictions
-from scanlib.store import Result
+from scanlib.storage.records import PREDICTIONS
+from scanlib.storage.store import Result
 from scanlib.studies.meta.runs import Meta
 
 # What each test is called in a table.

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from scanlib.claims import Conclusion, Finding, Number, count, mean_accuracy, on_means
-from scanlib.runs import Run
+from scanlib.machinery.runs import Run
 from scanlib.studies.meta.augmentation import recipe
 from scanlib.studies.meta.runs import SIZES, Meta, settings
 

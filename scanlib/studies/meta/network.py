@@ -9,10 +9,10 @@ import torch
 from torch import Tensor
 
 from scanlib.errors import ScanlibError, suggestion
-from scanlib.machinery.tensor_files import read_tensors, write_tensors
 from scanlib.network import BATCH
 from scanlib.pairs import Pair
 from scanlib.scoring import Prediction
+from scanlib.storage.tensor_files import read_tensors, write_tensors
 from scanlib.studies.meta.model import MetaSeq2Seq, Reading, Sequences
 from scanlib.vocabulary import EOS, MARKERS, SOS, Vocabulary
 

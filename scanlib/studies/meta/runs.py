@@ -10,10 +10,10 @@ from typing import Any, ClassVar
 from scanlib import splits
 from scanlib.errors import at_least, check_choice, within
 from scanlib.machinery.brief_runs import estimate_by_starting
+from scanlib.machinery.runs import SAMPLE
 from scanlib.pairs import Pair
-from scanlib.records import PREDICTIONS, Outcome, Record, Report, describe
-from scanlib.runs import SAMPLE
 from scanlib.scoring import Prediction, read_predictions, tally
+from scanlib.storage.records import PREDICTIONS, Draft, OnProgress, Record, describe
 from scanlib.studies.meta.episodes import GENERATORS, Episode, Generator, Plain, generator_of
 
 SIZES: dict[str, dict[str, Any]] = {
@@ -137,7 +137,7 @@ class Meta:
     def estimate(self) -> float:
         return estimate_by_starting(self)
 
-    def execute(self, folder: Path, report: Report) -> Outcome:
+    def execute(self, folder: Path, on_progress: OnProgress) -> Draft:
         from scanlib.studies.meta.training import execute
 
-        return execute(self, folder, report)
+        return execute(self, folder, on_progress)

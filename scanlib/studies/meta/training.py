@@ -11,10 +11,10 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from scanlib.decoding import after_sos
-from scanlib.machinery.checkpoints import adam_moments, restore_adam, train_from_checkpoint
 from scanlib.machinery.processor import check_device, one_thread
-from scanlib.records import CHECKPOINT, PREDICTIONS, WEIGHTS, Outcome, Report
 from scanlib.scoring import Prediction, count_correct, write_predictions
+from scanlib.storage.checkpoints import adam_moments, restore_adam, train_from_checkpoint
+from scanlib.storage.records import CHECKPOINT, PREDICTIONS, WEIGHTS, Draft, OnProgress
 from scanlib.studies.meta.episodes import Episode
 from scanlib.studies.meta.model import Reading
 from scanlib.studies.meta.network import MetaNetwork
@@ -81,7 +81,7 @@ class MetaTrainer:
         return torch.optim.Adam(self.network.model.parameters(), rate, fused=True)
 
 
-def execute(run: "Meta", folder: Path, report: Report) -> Outcome:
+def execute(run: "Meta", folder: Path, on_progress: OnProgress) -> Draft:
     held_out = [run.episode(-n) for n in range(1, MONITORED + 1)]
 
     def monitor() -> dict[str, float]:
@@ -98,7 +98,7 @@ def execute(run: "Meta", folder: Path, report: Report) -> Outcome:
         network.model.to(run.device)
         trainer = MetaTrainer(network, run)
         progress = train_from_checkpoint(
-            network.model, trainer, run.episodes, 1, monitor, folder / CHECKPOINT, report
+            network.model, trainer, run.episodes, 1, monitor, folder / CHECKPOINT, on_progress
         )
         predictions = answer_tests(network, run)
         write_predictions(folder / PREDICTIONS, predictions)

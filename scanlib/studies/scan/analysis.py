@@ -11,11 +11,11 @@ import pandas as pd
 
 from scanlib.claims import Count, count
 from scanlib.grammar import VERBS, Clause, parse
-from scanlib.records import PREDICTIONS
-from scanlib.runs import Run
+from scanlib.machinery.runs import Run
 from scanlib.scoring import read_predictions
 from scanlib.splits import Split
-from scanlib.store import Result
+from scanlib.storage.records import PREDICTIONS
+from scanlib.storage.store import Result
 
 Results = Sequence[Result[Run]]
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from scanlib.runs import Model, Run
+from scanlib.machinery.runs import Model, Run
 
 SEEDS = range(5)
 COVERAGE = (1, 2, 4, 8, 16, 32, 64)  # percent of all commands: the paper's Figure 3

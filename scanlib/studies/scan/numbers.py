@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from functools import partial
 
 from scanlib.claims import Number, count, median_run
-from scanlib.runs import Run
-from scanlib.store import Result
+from scanlib.machinery.runs import Run
+from scanlib.storage.store import Result
 from scanlib.studies.scan import analysis, paper
 from scanlib.studies.scan.analysis import count_where
 from scanlib.studies.scan.experiments import TOP_MODEL, composed_split, condition

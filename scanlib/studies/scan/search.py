@@ -12,10 +12,10 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from scanlib.claims import Conclusion, Finding, Number, count
-from scanlib.runs import Run
+from scanlib.machinery.runs import Run
 from scanlib.settings import GATES, Architecture, Protocol
 from scanlib.statistics import PAPER_RUNS
-from scanlib.store import Store
+from scanlib.storage.store import Store
 from scanlib.studies.scan import paper
 from scanlib.studies.scan.analysis import Results, accuracies
 from scanlib.studies.scan.experiments import TOP_MODEL, across, condition
@@ -100,7 +100,7 @@ def winners(search: pd.DataFrame) -> pd.DataFrame:
 
 
 def means_of_five(scores: Sequence[float], rivals: int = 1) -> NDArray[np.float64]:
-    """What a paper might report: the best of so many means of five runs, 10,000 times over.
+    """What a paper might on_progress: the best of so many means of five runs, 10,000 times over.
 
     Runs are drawn from these scores with replacement, and in the same way every time.
     """

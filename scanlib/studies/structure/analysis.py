@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from scanlib.statistics import bootstrap_interval
-from scanlib.store import Result
+from scanlib.storage.store import Result
 from scanlib.studies.structure.measures import Array
 from scanlib.studies.structure.runs import Learning
 

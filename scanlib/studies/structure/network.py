@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from scanlib.stacked import StackedLinear, gumbel
+from scanlib.studies.stacked import StackedLinear, gumbel
 from scanlib.studies.structure.languages import LETTERS, Labels, Language, Scene
 
 WIDTH, SYMBOLS, LENGTH, EOS = 50, len(LETTERS) + 1, 17, 0

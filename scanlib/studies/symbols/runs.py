@@ -10,8 +10,8 @@ import pandas as pd
 
 from scanlib.errors import at_least, check_choice, within
 from scanlib.machinery.brief_runs import estimate_by_starting, execute_briefly, read_outputs
-from scanlib.records import Outcome, Record, Report, describe
-from scanlib.store import Result
+from scanlib.storage.records import Draft, OnProgress, Record, describe
+from scanlib.storage.store import Result
 from scanlib.studies.symbols.task import CONDITIONS, confusion, scores
 
 METHODS = ("ideal", "autodiff", "closest", "random")
@@ -59,10 +59,10 @@ class Symbols:
     def estimate(self) -> float:
         return estimate_by_starting(self)
 
-    def execute(self, folder: Path, report: Report) -> Outcome:
+    def execute(self, folder: Path, on_progress: OnProgress) -> Draft:
         from scanlib.studies.symbols.training import train
 
-        return execute_briefly(folder, lambda: train(self, report), self.measure)
+        return execute_briefly(folder, lambda: train(self, on_progress), self.measure)
 
 
 def networks(results: Sequence[Result[Symbols]]) -> pd.DataFrame:

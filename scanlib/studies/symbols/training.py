@@ -6,8 +6,8 @@ import torch
 from torch import Tensor, nn
 
 from scanlib.machinery.brief_runs import Trained
-from scanlib.records import Report
-from scanlib.stacked import StackedLinear, gumbel
+from scanlib.storage.records import OnProgress
+from scanlib.studies.stacked import StackedLinear, gumbel
 from scanlib.studies.symbols.task import CONDITIONS, digits
 
 if TYPE_CHECKING:
@@ -34,7 +34,7 @@ def pair_loss(method: str, belief: Tensor, truth: Tensor, program: Tensor, done:
     return -belief.gather(-1, chosen[..., None])[..., 0]
 
 
-def train(run: "Symbols", report: Report) -> Trained:
+def train(run: "Symbols", on_progress: OnProgress) -> Trained:
     torch.manual_seed(run.seed)
     condition, n = CONDITIONS[run.condition], run.networks
     stack = n if condition.shared else 2 * n
@@ -75,6 +75,6 @@ def train(run: "Symbols", report: Report) -> Trained:
         if update % 100 == 0 or update == run.updates:
             curve.append({"update": update, "loss": round(loss.mean().item(), 4)})
         if update % 20 == 0:
-            report(update / run.updates)
+            on_progress(update / run.updates)
     readings = read(torch.tensor(digits("test")[0]).float().expand(n, 2, -1, -1)).argmax(-1)
     return {"readings": readings.tolist()}, curve

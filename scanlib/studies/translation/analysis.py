@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from scanlib.store import Result
+from scanlib.storage.store import Result
 from scanlib.studies.translation.probes import FRAMES, WORDS, accepted, agrees, probe
 from scanlib.studies.translation.runs import Translation
 

@@ -6,7 +6,7 @@ from statistics import fmean
 
 from scanlib.claims import Conclusion, Finding, Number, median_run
 from scanlib.settings import Architecture
-from scanlib.store import Result
+from scanlib.storage.store import Result
 from scanlib.studies.translation.analysis import Results, probes_right
 from scanlib.studies.translation.runs import Translation
 

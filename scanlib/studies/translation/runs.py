@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from scanlib.errors import ScanlibError, at_least, check_choice
-from scanlib.records import PREDICTIONS, WEIGHTS, Outcome, Record, Report
-from scanlib.runs import ENGINES, SAMPLE, Run, specify
+from scanlib.machinery.runs import ENGINES, SAMPLE, Run, specify
 from scanlib.scoring import Prediction, read_predictions
 from scanlib.settings import Architecture, Protocol, preset
 from scanlib.splits import Split
+from scanlib.storage.records import PREDICTIONS, WEIGHTS, Draft, OnProgress, Record
 from scanlib.studies.translation import probes
 from scanlib.studies.translation.corpus import TATOEBA_DIGEST, Corpus, load_corpus
 
@@ -80,12 +80,12 @@ class Translation:
     def estimate(self) -> float:
         return self._seq2seq().estimate()
 
-    def execute(self, folder: Path, report: Report) -> Outcome:
+    def execute(self, folder: Path, on_progress: OnProgress) -> Draft:
         from scanlib.machinery.processor import one_thread
         from scanlib.network import Network
 
         run = self._seq2seq()
-        outcome = run.execute(folder, report)
+        outcome = run.execute(folder, on_progress)
         with one_thread():
             answers = Network.load(folder / WEIGHTS).predict_all(probes.PROBES)
         found = measure(run.load_split(), read_predictions(folder / PREDICTIONS))

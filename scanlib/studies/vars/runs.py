@@ -10,9 +10,9 @@ import pandas as pd
 
 from scanlib.errors import at_least, check_choice
 from scanlib.machinery.brief_runs import estimate_by_starting, execute_briefly, read_outputs
-from scanlib.records import Outcome, Record, Report, describe
 from scanlib.scoring import tally
-from scanlib.store import Result
+from scanlib.storage.records import Draft, OnProgress, Record, describe
+from scanlib.storage.store import Result
 from scanlib.studies.vars import odd_one_out, recall
 
 # Each simulation's conditions. The first three are the authors'.
@@ -80,10 +80,10 @@ class Vars:
     def estimate(self) -> float:
         return estimate_by_starting(self)
 
-    def execute(self, folder: Path, report: Report) -> Outcome:
+    def execute(self, folder: Path, on_progress: OnProgress) -> Draft:
         from scanlib.studies.vars.training import train
 
-        return execute_briefly(folder, lambda: train(self, report), self.measure)
+        return execute_briefly(folder, lambda: train(self, on_progress), self.measure)
 
 
 def accuracies(results: Sequence[Result[Vars]]) -> pd.DataFrame:

@@ -9,7 +9,7 @@ from torch.nn.functional import binary_cross_entropy_with_logits as sigmoid_loss
 from torch.nn.functional import cross_entropy, mse_loss
 
 from scanlib.machinery.brief_runs import Trained
-from scanlib.records import Report
+from scanlib.storage.records import OnProgress
 from scanlib.studies.vars.encoding import Examples, strongest
 
 if TYPE_CHECKING:
@@ -72,7 +72,7 @@ def loss_of(run: "Vars", output: Output, answers: Tensor, targets: Tensor) -> Te
     return loss
 
 
-def train(run: "Vars", report: Report) -> Trained:
+def train(run: "Vars", on_progress: OnProgress) -> Trained:
     torch.manual_seed(run.seed)
     random, task = np.random.default_rng(run.seed), run.task
     model = Recall(run.condition == "hidden state") if run.simulation == 1 else OddOneOut()
@@ -103,7 +103,7 @@ def train(run: "Vars", report: Report) -> Trained:
     curve, total = [], run.budget
     for update in range(total):
         if (n := update % DRAWN_TOGETHER) == 0:
-            report(update / total)
+            on_progress(update / total)
             drawn = tensors(task.draw(run.seed, run.condition, DRAWN_TOGETHER * task.BATCH, random))
         inputs, slots, answers, targets = (x[n::DRAWN_TOGETHER] for x in drawn)
         loss = loss_of(run, model(inputs, slots), answers, targets)

@@ -10,24 +10,24 @@ from typing import Any
 import torch
 
 from scanlib.errors import ScanlibError
-from scanlib.machinery.checkpoints import train_from_checkpoint
 from scanlib.machinery.processor import check_device, one_thread
+from scanlib.machinery.runs import OwnModel, Run
 from scanlib.model import Seq2Seq
 from scanlib.network import Network
 from scanlib.pairs import Pair
-from scanlib.records import CHECKPOINT, PREDICTIONS, WEIGHTS, Outcome, Report
 from scanlib.representations import similarities
-from scanlib.runs import OwnModel, Run
 from scanlib.scoring import count_correct, count_test, tally, write_predictions
 from scanlib.settings import Architecture
 from scanlib.splits import Split, shuffled
+from scanlib.storage.checkpoints import train_from_checkpoint
+from scanlib.storage.records import CHECKPOINT, PREDICTIONS, WEIGHTS, Draft, OnProgress
 from scanlib.training import make_trainer
 from scanlib.vocabulary import Examples, Vocabulary
 
 CURVE_SAMPLE = 200  # commands from each part of the split
 
 
-def execute(run: Run, folder: Path, report: Report) -> Outcome:
+def execute(run: Run, folder: Path, on_progress: OnProgress) -> Draft:
     split = run.load_split()
     train, validation = _set_aside(split.train, run.protocol.validation, run.seed)
     parts = {"train": train, "validation": validation, "test": split.test}
@@ -40,7 +40,7 @@ def execute(run: Run, folder: Path, report: Report) -> Outcome:
         network, trainer = prepare(run, replace(split, train=train) if validation else split)
         trials, batch = run.protocol.trials, run.protocol.batch_size
         progress = train_from_checkpoint(
-            network.model, trainer, trials, batch, monitor, folder / CHECKPOINT, report
+            network.model, trainer, trials, batch, monitor, folder / CHECKPOINT, on_progress
         )
         commands, targets = zip(*split.test, strict=True)
         predictions = network.examine(commands, targets)

@@ -8,17 +8,17 @@ from pathlib import Path
 from typing import Any, ClassVar, NamedTuple, Protocol, Self
 
 from scanlib.errors import ScanlibError
-from scanlib.files import sha256, write_atomically
-from scanlib.provenance import provenance
+from scanlib.storage.files import sha256, write_atomically
+from scanlib.storage.provenance import provenance
 
 FORMAT = 1
 RECORD, PREDICTIONS, WEIGHTS = "record.json", "predictions.tsv.xz", "weights.safetensors"
 CHECKPOINT = "checkpoint.safetensors"
 
-Report = Callable[[float], None]  # told the share of a run that is done
+OnProgress = Callable[[float], None]  # told the share of a run that is done
 
 
-class Outcome(NamedTuple):
+class Draft(NamedTuple):
     status: str  # "finished" or "diverged"
     seconds: float
     metrics: dict[str, Any]
@@ -39,7 +39,7 @@ class Runnable(Protocol):
     def estimate(self) -> float:
         """Roughly how many seconds it takes on one core of this machine."""
 
-    def execute(self, folder: Path, report: Report) -> Outcome:
+    def execute(self, folder: Path, on_progress: OnProgress) -> Draft:
         """Run into the folder, from its checkpoint if it has one, and report the share done."""
 
     def shortened(self, steps: int) -> Self:
@@ -114,7 +114,7 @@ class Record:
         return cls(path.parent, **{name: content[name] for name in names})
 
 
-def write_record(folder: Path, run: Runnable, outcome: Outcome) -> None:
+def write_record(folder: Path, run: Runnable, outcome: Draft) -> None:
     content = {
         "format": FORMAT,
         "id": identity(run),

@@ -14,9 +14,9 @@ from typing import Generic, NamedTuple, TypeVar
 
 from filelock import FileLock
 
-from scanlib import files
-from scanlib.provenance import provenance
-from scanlib.records import RECORD, Record, Runnable, identity, write_record
+from scanlib.storage import files
+from scanlib.storage.provenance import provenance
+from scanlib.storage.records import RECORD, Record, Runnable, identity, write_record
 
 PROGRESS = "progress"
 
@@ -58,7 +58,7 @@ class Store:
             with tempfile.TemporaryFile(dir=self.folder, buffering=0) as probe:
                 probe.write(b"probe")
 
-    def execute(self, run: Runnable, force: bool = False) -> Record:
+    def find_or_train(self, run: Runnable, force: bool = False) -> Record:
         """Do a run, or wait for the process that is doing it. An old record stays until then."""
 
         def fill(work: Path) -> None:

@@ -36,7 +36,7 @@ def processor() -> str:
 
 def _commit() -> str | None:
     """The commit of the clone that holds this file, or the one that pip installed it from."""
-    package = Path(__file__).resolve().parent
+    package = Path(__file__).resolve().parents[1]
 
     def git(*arguments: str) -> str:
         command = ["git", "-C", str(package), *arguments]

@@ -12,8 +12,8 @@ import torch
 from torch import Tensor
 
 from scanlib.errors import ScanlibError
-from scanlib.machinery.tensor_files import read_tensors, write_tensors
-from scanlib.records import PREDICTIONS, WEIGHTS, Outcome, Report
+from scanlib.storage.records import PREDICTIONS, WEIGHTS, Draft, OnProgress
+from scanlib.storage.tensor_files import read_tensors, write_tensors
 
 CURVE_POINTS = 20
 CHECKPOINT_SECONDS = 20
@@ -42,13 +42,13 @@ class Progress:
         self.seconds = time.perf_counter() - self._started
         self.cpu_seconds = time.process_time() - self._cpu_started
 
-    def outcome(self, metrics: dict[str, Any]) -> Outcome:
+    def outcome(self, metrics: dict[str, Any]) -> Draft:
         """For a run that has gone on to write its predictions and its weights."""
         self.read_clocks()
         times = {name: round(getattr(self, name), 2) for name in ("train_seconds", "cpu_seconds")}
         status = "diverged" if self.diverged else "finished"
         files = [PREDICTIONS, WEIGHTS]
-        return Outcome(status, self.seconds, metrics | times, self.curve, files, self.target)
+        return Draft(status, self.seconds, metrics | times, self.curve, files, self.target)
 
 
 def train_from_checkpoint(
@@ -58,7 +58,7 @@ def train_from_checkpoint(
     batch: int,
     monitor: Callable[[], dict[str, float]],
     checkpoint: Path,
-    report: Report,
+    on_progress: OnProgress,
 ) -> Progress:
     """Do what is left of `total` trials. `monitor` gives the accuracies for a point of the curve.
 
@@ -96,7 +96,7 @@ def train_from_checkpoint(
         if progress.seconds - saved > CHECKPOINT_SECONDS or progress.trials == total:
             _save(checkpoint, model, trainer, progress)
             saved = progress.seconds
-        report(TRAINING_SHARE * progress.trials / total)
+        on_progress(TRAINING_SHARE * progress.trials / total)
     return progress
 
 

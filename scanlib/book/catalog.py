@@ -5,8 +5,8 @@ from typing import Any
 
 from scanlib.claims import Conclusion, Number, median_run
 from scanlib.errors import check_choice
-from scanlib.records import Runnable
-from scanlib.store import Store
+from scanlib.storage.records import Runnable
+from scanlib.storage.store import Store
 from scanlib.studies.curriculum import experiments as curriculum
 from scanlib.studies.meta import experiments as meta
 from scanlib.studies.scan import conclusions, numbers, search

@@ -9,12 +9,12 @@ from typing import Any
 
 from scanlib.errors import RunsFailed, ScanlibError, reason
 from scanlib.machinery.progress import progress_bar, say
+from scanlib.machinery.runs import Model, Run
 from scanlib.machinery.workers import job_count, run_here
-from scanlib.records import Record, Runnable, identity
-from scanlib.runs import Model, Run
 from scanlib.settings import Protocol
 from scanlib.splits import Split
-from scanlib.store import Store
+from scanlib.storage.records import Record, Runnable, identity
+from scanlib.storage.store import Store
 
 
 def train(

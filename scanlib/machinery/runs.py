@@ -8,10 +8,10 @@ from typing import Any, ClassVar
 
 from scanlib import splits
 from scanlib.errors import ScanlibError, at_least, check_choice
-from scanlib.records import PREDICTIONS, Outcome, Record, Report, describe
 from scanlib.scoring import count_test, read_predictions
 from scanlib.settings import Architecture, Protocol, preset
 from scanlib.splits import Recipe, Split, shuffled
+from scanlib.storage.records import PREDICTIONS, Draft, OnProgress, Record, describe
 
 ENGINES = ("compiled", "torch")
 SAMPLE = 60  # lines from each part of the split, in a shortened run
@@ -137,10 +137,10 @@ class Run:
 
         return estimate_seconds(self)
 
-    def execute(self, folder: Path, report: Report) -> Outcome:
-        from scanlib.execution import execute
+    def execute(self, folder: Path, on_progress: OnProgress) -> Draft:
+        from scanlib.experiment import execute
 
-        return execute(self, folder, report)
+        return execute(self, folder, on_progress)
 
 
 def specify(run: Any, data: dict[str, Any], defaults: bool) -> dict[str, Any]:

@@ -12,7 +12,7 @@ from scanlib.errors import ScanlibError
 def checkout() -> Path | None:
     """The clone of the repository that we are working in or were installed from, if any."""
     here = Path.cwd()
-    for folder in (here, *here.parents, Path(__file__).resolve().parents[1]):
+    for folder in (here, *here.parents, Path(__file__).resolve().parents[2]):
         if (folder / "results" / "published").is_dir() and (folder / "scanlib").is_dir():
             return folder
     return None

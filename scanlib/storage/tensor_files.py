@@ -10,8 +10,8 @@ import safetensors.torch
 from torch import Tensor
 
 from scanlib.errors import ScanlibError
-from scanlib.files import write_atomically
-from scanlib.records import check_format
+from scanlib.storage.files import write_atomically
+from scanlib.storage.records import check_format
 
 
 def write_tensors(path: Path, tensors: Mapping[str, Tensor], header: dict[str, Any]) -> None:

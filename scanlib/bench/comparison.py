@@ -6,15 +6,15 @@ from typing import Any
 
 import pandas as pd
 
-from scanlib import files
 from scanlib.errors import ScanlibError
-from scanlib.records import Record
-from scanlib.runner import run_all
-from scanlib.runs import Model, Run
+from scanlib.machinery.runs import Model, Run
+from scanlib.machinery.sweep import run_all
 from scanlib.settings import Protocol
 from scanlib.splits import Split, digest_of
 from scanlib.statistics import mean_and_sem
-from scanlib.store import Store
+from scanlib.storage import files
+from scanlib.storage.records import Record
+from scanlib.storage.store import Store
 from scanlib.studies.scan import experiments, paper
 
 

@@ -1,0 +1,1 @@
+"""For a researcher's own method: its score in detail, and a table beside other methods."""
