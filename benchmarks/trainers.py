@@ -45,8 +45,8 @@ def product_rate() -> float:
 def operations(model: torch.nn.Module, lines: Examples) -> float:
     """Floating-point operations in an average timed trial: three products with each weight."""
     stop = WARM_UP + ROUNDS * TRIALS
-    drawn = draws.draw_trials(0, WARM_UP, stop, len(lines.commands), 0.5).lines
-    words, steps = lines.command_lengths[drawn].mean(), lines.action_lengths[drawn].mean()
+    drawn = draws.draw_trials(0, WARM_UP, stop, lines.size, 0.5).lines
+    words, steps = (lengths.mean() for lengths in lines.batch(drawn)[1::2])
     return sum(
         6 * weights.numel() * (words if name.startswith(("encoder", "attention.U")) else steps)
         for name, weights in model.named_parameters()
@@ -64,7 +64,7 @@ def tutorial(loop: TutorialLoop, defaults: bool, start: int, stop: int) -> None:
 
 def measure(preset: str, rate: float) -> dict[str, str]:
     run = Run("random_p80", preset)
-    network, compiled = prepare(run, run.load_split())
+    network, compiled = prepare(run.load_split(), run.design, run.protocol, run.seed, "compiled")
     compiled.train(0, WARM_UP)
     setting = compiled.lines, run.protocol, run.seed
     trainers: dict[str, Callable[[int, int], object]] = {
@@ -94,7 +94,7 @@ def decoding_seconds() -> float:
     """Greedy decoding of the add-jump test set by a partly trained overall-best."""
     run = Run("addprim_jump", "overall-best")
     split = run.load_split()
-    network, trainer = prepare(run, split)
+    network, trainer = prepare(split, run.design, run.protocol, run.seed, "compiled")
     trainer.train(0, WARM_UP)
     started = time.perf_counter()
     network.predict_all([line.command for line in split.test])

@@ -9,10 +9,9 @@ import numba
 import pandas as pd
 
 from scanlib.book.scorecard import markdown
-from scanlib.compiled import linear
+from scanlib.compiled import linear, team
 from scanlib.experiment import prepare
 from scanlib.machinery.processor import one_thread
-from scanlib.machinery.runs import Run
 from scanlib.studies.translation.experiments import BASELINE
 
 WARM_UP, TRIALS, ROUNDS = 200, 300, 50
@@ -20,25 +19,25 @@ WARM_UP, TRIALS, ROUNDS = 200, 300, 50
 
 @numba.njit
 def adam(layer: linear.Linear, steps: int) -> None:
-    linear.adam(layer, steps, 1.0, 1e-9, WARM_UP)
+    team.adam(layer, steps, 1.0, 1e-9, WARM_UP)
 
 
 @numba.njit
 def both_passes(layer: linear.Linear, steps: int) -> None:
-    linear.forward(layer, 0, steps)
-    linear.backward(layer, 0, steps)
+    team.forward(layer, 0, steps)
+    team.backward(layer, 0, steps)
 
 
 def profile() -> dict[str, float]:
     """Seconds for a whole trial, and for some of its parts."""
     split = BASELINE.load_split()
-    _, trainer = prepare(Run(split, BASELINE.model), split)
+    _, trainer = prepare(split, BASELINE.design, BASELINE.protocol, 0, "compiled")
     trainer.train(0, WARM_UP)
     started = time.perf_counter()
     trainer.train(WARM_UP, WARM_UP + TRIALS)
     seconds = {"A whole trial": (time.perf_counter() - started) / TRIALS}
 
-    net, steps = trainer._layout.network, round(trainer.lines.action_lengths.mean())
+    net, steps = trainer._layout.network, round(len(trainer.lines.actions) / trainer.lines.size)
     sides = net.encoder, net.decoder
     embeddings = [side.embedding for side in sides]
     apart = {layer.w.ctypes.data for layer in (*embeddings, net.output)}

@@ -43,11 +43,10 @@ class TutorialLoop(nn.Module):
 
     def run(self, start: int, stop: int) -> list[float]:
         lines, share = self.lines, self.protocol.teacher_forcing
-        trials = draws.draw_trials(self.seed, start, stop, len(lines.commands), share)
+        trials = draws.draw_trials(self.seed, start, stop, lines.size, share)
         losses = []
         for n, forced in zip(trials.lines, trials.forced, strict=True):
-            command = torch.tensor(lines.commands[n, : lines.command_lengths[n]])
-            target = torch.tensor(lines.actions[n, : lines.action_lengths[n]])
+            command, _, target, _ = (torch.tensor(x[0]) for x in lines.batch([n]))
             self.optimizer.zero_grad()
             loss = self.loss(command, target, forced)
             loss.backward()

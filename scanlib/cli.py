@@ -1,17 +1,21 @@
 """The `scanlib` command. Each subcommand imports what it needs, so the light ones start at once."""
 
+import io
 import json
 import sys
 import warnings
 from dataclasses import asdict, replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 import scanlib
 from scanlib.errors import RunsFailed, ScanlibError, suggestion
 from scanlib.settings import GATES, PRESETS, Protocol, preset
+
+if TYPE_CHECKING:
+    from scanlib.storage.store import Store
 
 FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
 
@@ -79,6 +83,8 @@ def export(split: str, folder: Path, seed: int) -> None:
 @click.option("--engine", type=click.Choice(["compiled", "torch"]), help="[default: compiled]")
 @out_option
 @click.option("--force", is_flag=True, help="Train again even if this run has finished before.")
+@click.option("--curve/--no-curve", default=True, help="Score samples of lines during training.")
+@click.option("--jobs", type=int, help="The most cores to use.  [default: all]")
 @json_option
 def train(
     split: str | None,
@@ -89,6 +95,8 @@ def train(
     engine: str | None,
     out: str | None,
     force: bool,
+    curve: bool,
+    jobs: int | None,
     as_json: bool,
     **options: Any,
 ) -> None:
@@ -103,7 +111,15 @@ def train(
     else:
         raise ScanlibError("Give either --split NAME, or both --train FILE and --test FILE.")
     record = scanlib.train(
-        data, architecture, seed=seed, protocol=protocol, engine=engine, out=out, force=force
+        data,
+        architecture,
+        seed=seed,
+        protocol=protocol,
+        engine=engine,
+        out=out,
+        force=force,
+        curve=curve,
+        jobs=jobs,
     )
 
     metrics = {name: value for name, value in record.metrics.items() if name != "similarities"}
@@ -128,9 +144,7 @@ def train(
 @click.argument("command", nargs=-1, required=True)
 def predict(weights: Path, command: tuple[str, ...]) -> None:
     """Print what the network in WEIGHTS does for COMMAND."""
-    from scanlib.storage.records import WEIGHTS
-
-    network = scanlib.Network.load(weights / WEIGHTS if weights.is_dir() else weights)
+    network = scanlib.Network.load(weights)
     words = [x if x in network.commands else x.lower() for x in " ".join(command).split()]
     if not words:
         raise ScanlibError("The command is empty.")
@@ -213,7 +227,9 @@ def publish(runs: str | None) -> None:
     from scanlib.book import publishing
     from scanlib.storage.store import Store
 
-    click.echo("\n".join(publishing.publish(Store(runs), Store.published())))
+    click.echo(
+        "\n".join(publishing.publish(_existing_store(runs) if runs else Store(), Store.published()))
+    )
 
 
 @cli.command()
@@ -240,10 +256,21 @@ def scorecard(runs: str | None, as_json: bool) -> None:
 
 @cli.command()
 @runs_option
-def verify(runs: str | None) -> None:
-    """Derive every count again from predictions and weights."""
+@click.option("--retrain", is_flag=True, help="Train the runs with these IDs again, from nothing.")
+@click.argument("ids", metavar="[ID]...", nargs=-1)
+def verify(runs: str | None, retrain: bool, ids: tuple[str, ...]) -> None:
+    """Derive every count again from predictions and weights.
+
+    With --retrain, check instead that new training gives the same weights, to the bit. An ID is
+    the last 12 characters of the name of a run's folder.
+    """
     from scanlib.book import verification
 
+    if retrain != bool(ids):
+        raise ScanlibError("--retrain and the runs' IDs go together: verify --retrain ID ...")
+    if retrain:
+        _retrain(_existing_store(runs), ids)
+        return
     outcome = verification.verify(_existing_store(runs))
     for heading, lines in ("Could not recount", outcome.skipped), ("FAILED", outcome.failures):
         for line in lines:
@@ -257,7 +284,25 @@ def verify(runs: str | None) -> None:
         sys.exit(FAILED)
 
 
-def _existing_store(folder: str | None) -> Any:
+def _retrain(store: "Store", ids: tuple[str, ...]) -> None:
+    from scanlib.book import verification
+
+    results = verification.find_runs(store, ids)
+    for run, record in results:
+        if doubts := run.doubts():
+            click.echo(f"{record.id} cannot be expected to agree: {'; '.join(doubts)}.")
+    agreed = 0
+    for (run, record), repeat in zip(results, verification.retrain(results), strict=True):
+        agreed += repeat.stored == repeat.new
+        verdict = "Identical" if repeat.stored == repeat.new else "DIFFERENT"
+        click.echo(f"{verdict}: {record.id} ({run})")
+        click.echo(f"  SHA-256 of {repeat.file}\n  stored {repeat.stored}\n  new    {repeat.new}")
+    click.echo(f"{agreed} of {len(results)} runs repeated to the bit.")
+    if agreed < len(results):
+        sys.exit(FAILED)
+
+
+def _existing_store(folder: str | None) -> "Store":
     from scanlib.storage.store import Store
 
     if folder and not Path(folder).expanduser().is_dir():
@@ -267,7 +312,7 @@ def _existing_store(folder: str | None) -> Any:
 
 def main(arguments: list[str] | None = None) -> None:
     """Run the command, and turn each kind of trouble into one message and an exit status."""
-    if hasattr(sys.stdout, "reconfigure"):
+    if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # a redirected stdout on Windows is not UTF-8
     try:
         with warnings.catch_warnings():

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import torch
 from torch import Tensor
 
+from scanlib.interfaces import EncoderDecoder
 from scanlib.vocabulary import EOS, SOS
 
 GROUP = 16
@@ -18,7 +19,11 @@ class Decoded(NamedTuple):
 
 
 def greedy(
-    model: Any, commands: Tensor, lengths: Tensor, limit: int, true_lengths: Tensor | None = None
+    model: EncoderDecoder,
+    commands: Tensor,
+    lengths: Tensor,
+    limit: int,
+    true_lengths: Tensor | None = None,
 ) -> list[Decoded]:
     """The likeliest action at each step, until EOS or `limit` actions.
 
@@ -44,21 +49,40 @@ def greedy(
         log_probabilities[rows] += scores.gather(1, chosen[:, None])[:, 0].masked_fill(over, 0)
         tokens[rows, t] = previous = chosen.masked_fill(over, EOS)
 
-        # Finished rows leave in groups: PyTorch builds and keeps a kernel for each batch size.
-        going = int((previous != EOS).sum())
-        if going == 0:
+        if (previous == EOS).all():
             break
-        if (room := math.ceil(going / GROUP) * GROUP) < len(rows):
-            kept = (previous == EOS).argsort(stable=True)[:room]
-            rows, previous, state = rows[kept], previous[kept], _take(state, kept)
+        rows, previous, state = _without_finished(rows, previous, state)
 
     sizes = (tokens != EOS).sum(1)
     outputs = zip(tokens.tolist(), sizes.tolist(), log_probabilities.tolist(), strict=True)
     return [Decoded(row[: min(size, limit)], size <= limit, p) for row, size, p in outputs]
 
 
+def is_right(
+    model: EncoderDecoder, commands: Tensor, lengths: Tensor, targets: Tensor
+) -> list[bool]:
+    """Whether greedy decoding gives each target (B, T), with its EOS. A row ends at a slip."""
+    right = torch.ones(len(commands), dtype=torch.bool, device=commands.device)
+    state = model.encode(commands, lengths)
+    rows = torch.arange(len(commands), device=commands.device)
+    previous = commands.new_full((len(commands),), SOS)
+    for wanted in targets.unbind(1):
+        logits, state = model.decode(previous[:, None], state)
+        chosen, going = logits[:, -1].argmax(-1), previous != EOS
+        right[rows] &= (chosen == wanted[rows]) | ~going
+        previous = torch.where(going & right[rows], chosen, EOS)
+        if (previous == EOS).all():
+            break
+        rows, previous, state = _without_finished(rows, previous, state)
+    return list(right.tolist())
+
+
 def log_probability(
-    model: Any, commands: Tensor, lengths: Tensor, targets: Tensor, target_lengths: Tensor
+    model: EncoderDecoder,
+    commands: Tensor,
+    lengths: Tensor,
+    targets: Tensor,
+    target_lengths: Tensor,
 ) -> list[float]:
     """log p(target | command) for each row, the target's EOS included."""
     inputs = after_sos(targets)
@@ -68,12 +92,21 @@ def log_probability(
     return list(each.masked_fill(padding, 0).sum(1).tolist())
 
 
+def _without_finished(rows: Tensor, previous: Tensor, state: Any) -> tuple[Tensor, Tensor, Any]:
+    """Finished rows leave in groups: PyTorch builds and keeps a kernel for each batch size."""
+    room = math.ceil(int((previous != EOS).sum()) / GROUP) * GROUP
+    if room >= len(rows):
+        return rows, previous, state
+    kept = (previous == EOS).argsort(stable=True)[:room]
+    return rows[kept], previous[kept], _take(state, kept)
+
+
 def _take(state: Any, rows: Tensor) -> Any:
     """Some rows of a state, which is a tensor or a tuple of them with the batch first."""
     if isinstance(state, Tensor):
-        return state[rows]
+        return state.index_select(0, rows)
     parts = [_take(part, rows) for part in state]
-    return state._make(parts) if hasattr(state, "_make") else tuple(parts)
+    return tuple(parts) if type(state) in (tuple, list) else type(state)(*parts)  # a NamedTuple
 
 
 def after_sos(targets: Tensor) -> Tensor:

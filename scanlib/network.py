@@ -1,23 +1,30 @@
 """A model with its vocabularies: strings in, strings out. Stored as one safetensors file."""
 
-from collections.abc import Callable, Iterator, Sequence
+import math
+import os
+import reprlib
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, overload
 
 import torch
 from torch import Tensor
 
 from scanlib import decoding
 from scanlib.errors import ScanlibError
+from scanlib.interfaces import Build, EncoderDecoder
 from scanlib.model import Seq2Seq
 from scanlib.scoring import Prediction
 from scanlib.settings import Architecture
+from scanlib.storage.records import WEIGHTS, Record, check_against_record
 from scanlib.storage.tensor_files import read_tensors, write_tensors
 from scanlib.vocabulary import MARKERS, SOS, Vocabulary
 
-BATCH = 256
+BATCH = 256  # lines that are decoded together, unless they are long or the vocabulary is large
+BATCH_SIZE = 2**25  # numbers that a batch may take up, roughly
+STEP_SIZE = 2000  # and that one token does, beside its logits
 WEIGHTS_FORMAT = 1
 
 
@@ -25,21 +32,31 @@ WEIGHTS_FORMAT = 1
 class Network:
     """A trained network. Words that training never showed it are read as one unknown word."""
 
-    model: Any  # a torch.nn.Module with encode and decode
+    model: EncoderDecoder
     commands: Vocabulary
     actions: Vocabulary
     limit: int  # the most actions that it may emit
 
-    def predict(self, command: str) -> str:
-        """The actions that the network gives for a command, by greedy decoding."""
-        return self.predict_all([command])[0].actions
+    @overload
+    def predict(self, command: str) -> str: ...
+    @overload
+    def predict(self, command: list[str]) -> list[str]: ...
+
+    def predict(self, command: str | list[str]) -> str | list[str]:
+        """The actions that the network gives for a command, or for each of a list of them."""
+        if isinstance(command, str):
+            return self.predict_all([command])[0].actions
+        return [prediction.actions for prediction in self.predict_all(command)]
 
     def predict_all(self, commands: Sequence[str]) -> list[Prediction]:
-        """The same for many commands at once, with whether each output ended in EOS."""
-        return [self._prediction(decoded) for decoded in self._greedy(commands)]
+        """Greedy decoding of many commands at once, with whether each output ended in EOS."""
+        return [self._prediction(each) for each in self._greedy(_strings("commands", commands))]
 
     def examine(self, commands: Sequence[str], targets: Sequence[str]) -> list[Prediction]:
         """Predictions, with the paper's two diagnoses of each error. Only those see the target."""
+        commands, targets = _strings("commands", commands), _strings("targets", targets)
+        if len(commands) != len(targets):
+            raise ScanlibError(f"There are {len(commands)} commands, but {len(targets)} targets.")
         decoded = self._greedy(commands)
         plain = [self._prediction(each) for each in decoded]
         sizes = [len(target.split()) for target in targets]
@@ -57,9 +74,13 @@ class Network:
             return decoding.log_probability(self.model, *inputs, *outputs)
 
         # A search error: the network finds the target likelier than its own output.
-        wrong = [n for n, target in enumerate(targets) if not plain[n].matches(target)]
-        sayable = [n for n in wrong if all(word in self.actions for word in targets[n].split())]
-        target_scores = self._in_batches(likelihoods, sayable, key=sizes.__getitem__)
+        # It cannot if that output is whole, and has over half of all probability.
+        unsure = [
+            n for n, x in enumerate(decoded) if not (x.ended and x.log_probability > math.log(0.5))
+        ]
+        wrong = [n for n in unsure if not plain[n].matches(targets[n])]
+        sayable = {n: self._size(commands[n], sizes[n]) for n in wrong if self._can_say(targets[n])}
+        target_scores = self._in_batches(likelihoods, sayable)
         search = {n for n, p in target_scores.items() if p > decoded[n].log_probability}
         return [
             each._replace(oracle=self.actions.decode(oracle[n]), search_error=n in search)
@@ -69,16 +90,29 @@ class Network:
     def represent(self, commands: Sequence[str]) -> Tensor:
         """The encoder's last hidden state (commands, layers, H)."""
 
-        def states(rows: list[int]) -> Any:
-            return self.model.encode(*self._tensors(self.commands, [commands[n] for n in rows])).h
+        commands = _strings("commands", commands)
 
-        found = self._in_batches(states, range(len(commands)), key=lambda n: len(commands[n]))
+        def states(rows: list[int]) -> Tensor:
+            state = self.model.encode(*self._tensors(self.commands, [commands[n] for n in rows]))
+            if "h" not in dir(state):
+                raise ScanlibError(
+                    "represent needs a state with a field h, as the paper's networks have. For a "
+                    "model of your own, call network.model.encode."
+                )
+            hidden: Tensor = state.h
+            return hidden
+
+        if not commands:
+            raise ScanlibError("Give at least one command to represent.")
+        found = self._in_batches(states, {n: self._size(x) for n, x in enumerate(commands)})
         return torch.stack([found[n] for n in range(len(commands))]).cpu()
 
     def attention(self, command: str) -> Tensor:
         """Where the decoder looks as it predicts: (its actions and EOS, the words and EOS)."""
-        if getattr(self.model, "attention", None) is None:
-            raise ScanlibError("This network has no attention.")
+        if not isinstance(self.model, Seq2Seq) or self.model.attention is None:
+            raise ScanlibError("This network has no attention of the paper's kind.")
+        if not isinstance(command, str):
+            raise ScanlibError(f"attention takes one command, as a string, not {command!r}.")
         weights = []
         with self._evaluating():
             tokens, lengths = self._tensors(self.commands, [command])
@@ -89,20 +123,16 @@ class Network:
         return torch.stack(weights).cpu()
 
     def save(self, path: str | Path) -> None:
-        ours = type(self.model) is Seq2Seq
-        header = {
-            "format": WEIGHTS_FORMAT,
-            "architecture": asdict(self.model.architecture) if ours else None,
-            "commands": self.commands.words[len(MARKERS) :],
-            "actions": self.actions.words[len(MARKERS) :],
-            "limit": self.limit,
-        }
-        write_tensors(Path(path), self.model.state_dict(), header)
+        """Write the weights and the vocabularies, with a checksum, for `Network.load`."""
+        self._write(_path(path), checksum=True)
 
     @classmethod
-    def load(cls, path: str | Path, build: Callable[[int, int], Any] | None = None) -> "Network":
-        """Read a weights file. For a model of your own, give the function that builds it."""
-        tensors, header = read_tensors(Path(path), WEIGHTS_FORMAT)
+    def load(cls, path: str | Path | Record, build: Build | None = None) -> "Network":
+        """Read a weights file, or a run's. For a model of your own, give what builds it."""
+        path = path.weights if isinstance(path, Record) else _path(path)
+        path = path / WEIGHTS if path.is_dir() else path
+        check_against_record(path)
+        tensors, header = read_tensors(path, WEIGHTS_FORMAT)
         if build is None and header.get("architecture", {}) is None:
             raise ScanlibError(
                 f"{path} holds a model of your own. Load it in Python: Network.load(path, build)."
@@ -112,44 +142,79 @@ class Network:
             sizes = len(commands), len(actions)
             if build is None:
                 with torch.device("meta"):  # allocates nothing on the word of the header
-                    model = Seq2Seq(Architecture(**header["architecture"]), *sizes)
+                    model: EncoderDecoder = Seq2Seq(Architecture(**header["architecture"]), *sizes)
             else:
                 model = build(*sizes)
             model.load_state_dict(tensors, assign=build is None)
-            return cls(model.eval(), commands, actions, int(header["limit"]))
+            model.train(False)
+            return cls(model, commands, actions, int(header["limit"]))
         except (AttributeError, KeyError, RuntimeError, TypeError, ValueError) as error:
             raise ScanlibError(f"{path} does not hold this network's weights: {error}") from error
+
+    def _write(self, path: Path, checksum: bool = False) -> None:
+        """A run's weights have their checksum in its record, and the same bytes in any release."""
+        model = self.model
+        header = {
+            "format": WEIGHTS_FORMAT,
+            "architecture": asdict(model.architecture) if type(model) is Seq2Seq else None,
+            "commands": self.commands.words[len(MARKERS) :],
+            "actions": self.actions.words[len(MARKERS) :],
+            "limit": self.limit,
+        }
+        write_tensors(path, model.state_dict(), header, checksum)
+
+    def _is_right(self, lines: Sequence[tuple[str, str]]) -> list[bool]:
+        """Whether each line would be predicted rightly. It is quicker than predicting it."""
+
+        def check(rows: list[int]) -> list[bool]:
+            targets, _ = self._tensors(self.actions, [lines[n][1] for n in rows])
+            inputs = self._tensors(self.commands, [lines[n][0] for n in rows])
+            return decoding.is_right(self.model, *inputs, targets)
+
+        sizes = {n: self._size(x, len(y.split())) for n, (x, y) in enumerate(lines)}
+        found = self._in_batches(check, sizes)
+        return [found[n] and self._can_say(target) for n, (_, target) in enumerate(lines)]
 
     def _greedy(
         self, commands: Sequence[str], true_lengths: Sequence[int] | None = None
     ) -> list[decoding.Decoded]:
-        if isinstance(commands, str):
-            raise ScanlibError("Expected a list of commands. For a single one, use predict().")
-
         def decode(rows: list[int]) -> list[decoding.Decoded]:
             tokens, lengths = self._tensors(self.commands, [commands[n] for n in rows])
             true = lengths.new_tensor([true_lengths[n] for n in rows]) if true_lengths else None
             return decoding.greedy(self.model, tokens, lengths, self.limit, true)
 
-        found = self._in_batches(decode, range(len(commands)), lambda n: len(commands[n].split()))
+        sizes = {
+            n: self._size(x, true_lengths[n] if true_lengths else 0) for n, x in enumerate(commands)
+        }
+        found = self._in_batches(decode, sizes)
         return [found[n] for n in range(len(commands))]
 
+    def _can_say(self, actions: str) -> bool:
+        return all(action in self.actions for action in set(actions.split()))
+
+    def _size(self, command: str, actions: int = 0) -> int:
+        """Roughly how many numbers it takes to read a command, and to score so many actions."""
+        return len(command.split()) * STEP_SIZE + (actions + 1) * (STEP_SIZE + len(self.actions))
+
     def _in_batches(
-        self, function: Callable[[list[int]], Any], rows: Sequence[int], key: Callable[[int], int]
+        self, function: Callable[[list[int]], Any], sizes: dict[int, int]
     ) -> dict[int, Any]:
-        """The function's result for each row. Rows of like length share a batch."""
-        ordered = sorted(rows, key=key)
+        """The function's result for each row. Rows of like size share a batch."""
+        rows = sorted(sizes, key=sizes.__getitem__, reverse=True)
         results: dict[int, Any] = {}
         with self._evaluating():
-            for start in range(0, len(ordered), BATCH):
-                batch = ordered[start : start + BATCH]
+            while len(results) < len(rows):
+                largest = sizes[rows[len(results)]]
+                count = min(BATCH, BATCH_SIZE // largest + 1)
+                batch = rows[len(results) : len(results) + count]
+                batch = [n for n in batch if 8 * sizes[n] > largest]  # one long line pads no others
                 results.update(zip(batch, function(batch), strict=True))
         return results
 
     @contextmanager
     def _evaluating(self) -> Iterator[None]:
         training = self.model.training
-        self.model.eval()
+        self.model.train(False)
         try:
             with torch.no_grad():
                 yield
@@ -163,3 +228,17 @@ class Network:
 
     def _prediction(self, decoded: decoding.Decoded) -> Prediction:
         return Prediction(self.actions.decode(decoded.tokens), decoded.ended)
+
+
+def _strings(name: str, given: object) -> list[str]:
+    if isinstance(given, Iterable) and not isinstance(given, str):
+        items = list(given)
+        if all(isinstance(item, str) for item in items):
+            return items
+    raise ScanlibError(f"The {name} must be a list of strings, not {reprlib.repr(given)}.")
+
+
+def _path(given: object) -> Path:
+    if not isinstance(given, str | os.PathLike):
+        raise ScanlibError(f"Expected the path of a weights file, not {reprlib.repr(given)}.")
+    return Path(given).expanduser()

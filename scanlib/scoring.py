@@ -1,7 +1,7 @@
 """What a network answered, and whether it was right."""
 
 import lzma
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,6 +9,7 @@ from scanlib.errors import ScanlibError
 from scanlib.grammar import DIRECTIONS, VERBS
 from scanlib.storage.files import write_atomically
 
+FLIPS = 0.001  # the share of answers that rounding may change on another processor
 _HEADER = "prediction\tended\toracle\tsearch_error"
 
 
@@ -79,3 +80,23 @@ def read_predictions(path: Path) -> list[Prediction]:
         ]
     except (lzma.LZMAError, OSError, ValueError) as error:
         raise ScanlibError(f"Cannot read the predictions in {path}: {error}") from error
+
+
+def differences(
+    path: Path,
+    predictions: Sequence[Prediction],
+    metrics: Mapping[str, float],
+    counts: Mapping[str, float],
+) -> list[str]:
+    """How a run's file of predictions and its metrics differ from what its weights give."""
+    faults = []
+    flipped = sum(x != y for x, y in zip(predictions, read_predictions(path), strict=True))
+    if flipped > FLIPS * len(predictions):
+        among = f"{flipped:,} of {len(predictions):,} commands"
+        faults.append(f"its weights give other predictions for {among}.")
+    for name in (name for name in counts if name.endswith("_correct")):
+        if abs(metrics[name] - counts[name]) > FLIPS * counts[name.replace("correct", "total")]:
+            faults.append(
+                f"{name} is recorded as {metrics[name]}, but its weights get {counts[name]}."
+            )
+    return faults

@@ -50,6 +50,15 @@ PRESETS = {
 }
 
 
+def recurrent_weights(architecture: Architecture) -> int:
+    """The weights of the recurrent layers and of attention, which on SCAN is nearly all of them."""
+    gates = GATES[architecture.cell]
+    squares = 4 * gates * architecture.layers  # two maps in each layer, on each side
+    if architecture.attention:
+        squares += gates + 2
+    return squares * architecture.hidden**2
+
+
 def preset(name: str) -> Architecture:
     check_choice("model", name, PRESETS)
     return PRESETS[name]
@@ -78,7 +87,8 @@ class Protocol:
         check_choice("stop_at_eos", self.stop_at_eos, (True, False))
         if not isinstance(self.device, str):
             raise ScanlibError(f"device must be a name such as 'cuda', not {self.device!r}.")
-        at_least(self, trials=1, batch_size=1)
+        at_least(self, trials=1)
+        at_least(self, batch_size=1, most=1_000_000)
         within(self, learning_rate="(0, inf)", clip="(0, inf)")
         within(self, teacher_forcing="[0, 1]", validation="[0, 1)")
 

@@ -116,6 +116,24 @@ def shuffled(lines: Iterable[Pair], salt: str) -> Lines:
     return sorted(set(lines), key=lambda x: hashlib.sha256(f"{salt}:{x}".encode()).digest())
 
 
+def set_aside(lines: Lines, share: float, seed: int) -> tuple[Lines, Lines]:
+    """Training and validation lines. A repeated command always stays in training.
+
+    Splits repeat the lines that they depend on, such as the bare "jump" of add-jump.
+    """
+    if not share:
+        return lines, ()
+    repeats = Counter(line.command for line in lines)
+    single = [line for line in lines if repeats[line.command] == 1]
+    aside = set(shuffled(single, f"validation:{seed}")[: round(share * len(repeats))])
+    if not 0 < len(aside) < len(lines):
+        raise ScanlibError(
+            f"validation={share} would set aside {len(aside)} of {len(lines)} training lines. "
+            "Only commands that occur once can be set aside."
+        )
+    return [line for line in lines if line not in aside], sorted(aside)
+
+
 @cache
 def all_pairs() -> Lines:
     return tuple(Pair(str(command), command.actions) for command in grammar.generate())

@@ -1,9 +1,9 @@
-"""The paper's training protocol as a plain PyTorch loop, and the choice between the trainers."""
+"""The paper's training protocol as a plain PyTorch loop, and the outer loop around any trainer."""
 
 import math
-import warnings
-from functools import cache
-from typing import Any
+import time
+from collections.abc import Callable
+from pathlib import Path
 
 import numpy as np
 import torch
@@ -12,11 +12,17 @@ from torch import Tensor
 
 from scanlib import draws
 from scanlib.decoding import after_sos
+from scanlib.interfaces import EncoderDecoder, Trainer
 from scanlib.machinery.processor import without_onednn
 from scanlib.model import Seq2Seq
 from scanlib.settings import Protocol
-from scanlib.storage.checkpoints import adam_moments, restore_adam
+from scanlib.storage import checkpoints
+from scanlib.storage.records import OnProgress
 from scanlib.vocabulary import EOS, SOS, Examples
+
+CURVE_POINTS = 20
+CHECKPOINT_SECONDS = 20
+TRAINING_SHARE = 0.9  # of a run's time, for its progress bar
 
 
 class TorchTrainer:
@@ -24,13 +30,15 @@ class TorchTrainer:
 
     target: str | None = None  # only a compiled trainer has one
 
-    def __init__(self, model: Any, lines: Examples, protocol: Protocol, seed: int) -> None:
+    def __init__(
+        self, model: EncoderDecoder, lines: Examples, protocol: Protocol, seed: int
+    ) -> None:
         self.model, self.lines, self.protocol, self.seed = model, lines, protocol, seed
         self.optimizer = torch.optim.Adam(model.parameters(), lr=protocol.learning_rate)
 
     def train(self, start: int, stop: int) -> NDArray[np.float64]:
         """Run trials start ≤ n < stop. Returns the loss of each, or NaN once training diverges."""
-        protocol, count = self.protocol, len(self.lines.commands)
+        protocol, count = self.protocol, self.lines.size
         self.model.train()
         losses: list[float] = []
         for first in range(start, stop, protocol.batch_size):
@@ -48,10 +56,9 @@ class TorchTrainer:
     def loss(self, trials: draws.Trials) -> Tensor:
         """The loss (B,) of each trial. In the paper's protocol B is 1."""
         commands, words, targets, steps = (
-            torch.as_tensor(array[trials.lines], device=self.protocol.device)
-            for array in self.lines
+            torch.as_tensor(array, device=self.protocol.device)
+            for array in self.lines.batch(trials.lines)
         )
-        commands, targets = commands[:, : int(words.max())], targets[:, : int(steps.max())]
         counted = torch.arange(targets.shape[1], device=steps.device) < steps[:, None]  # (B, T)
         encoder_masks = self._masks(trials, draws.ENCODER, commands.shape[1])
         decoder_masks = self._masks(trials, draws.DECODER, targets.shape[1])
@@ -87,33 +94,58 @@ class TorchTrainer:
         masks = draws.dropout_masks(keys, steps, shape.layers + 1, shape.hidden, shape.dropout)
         return (torch.as_tensor(masks, device=self.protocol.device),)
 
+    def for_decoding(self) -> EncoderDecoder:
+        return self.model
+
     def moments(self) -> dict[str, Tensor]:
-        return adam_moments(self.model, self.optimizer)
+        return checkpoints.adam_moments(self.model, self.optimizer)
 
     def restore(self, moments: dict[str, Tensor], trials: int) -> None:
-        """Go on from the module's present weights, and the moments after so many trials."""
         steps = math.ceil(trials / self.protocol.batch_size)
-        restore_adam(self.model, self.optimizer, moments, steps)
+        checkpoints.restore_adam(self.model, self.optimizer, moments, steps)
 
 
-def make_trainer(engine: str, model: Any, lines: Examples, protocol: Protocol, seed: int) -> Any:
-    if engine == "torch":
-        return TorchTrainer(model, lines, protocol, seed)
-    from scanlib.compiled.trainer import CompiledTrainer
+def train_to_the_end(
+    trainer: Trainer,
+    trials: int,
+    batch: int,
+    monitor: Callable[[], dict[str, float]],
+    checkpoint: Path,
+    on_progress: OnProgress,
+) -> checkpoints.Progress:
+    """Call the trainer a chunk of trials at a time, with a learning curve and checkpoints.
 
-    return CompiledTrainer(model, lines, protocol, seed)
+    `monitor` gives the accuracies for a point of the curve.
+    """
+    interval = batch * math.ceil(trials / (CURVE_POINTS * batch))
+    progress = checkpoints.resume(checkpoint, trainer)
+    saved, chunk = progress.seconds, batch
+    while progress.trials < trials and not progress.diverged:
+        last_point = progress.trials - progress.trials % interval
+        next_point = min(last_point + interval, trials)
+        stop = min(progress.trials + chunk, next_point)
 
+        before = time.perf_counter()
+        losses = trainer.train(progress.trials, stop)
+        elapsed = time.perf_counter() - before
+        if elapsed < 0.25:  # compiled code cannot be interrupted, so chunks stay short
+            chunk = min(2 * chunk, interval)
 
-@cache
-def can_compile() -> bool:
-    """Whether Numba loads on this machine. If not, says so, once."""
-    try:
-        import scanlib.compiled.trainer  # noqa: F401
-    except (ImportError, OSError, RuntimeError) as error:  # the last: nowhere to keep its cache
-        warnings.warn(
-            f"Numba cannot be loaded ({error}). Using the PyTorch trainer, which does the same "
-            "arithmetic far more slowly.",
-            stacklevel=2,
-        )
-        return False
-    return True
+        progress.train_seconds += elapsed
+        for loss in losses.tolist():  # one by one, so that no figure depends on the chunks
+            progress.trials += 1
+            progress.loss += loss
+            if not math.isfinite(loss):
+                progress.diverged, progress.loss = True, 0.0
+                break
+        if progress.trials == next_point and not progress.diverged:
+            point = {"trial": next_point, "loss": round(progress.loss / (stop - last_point), 5)}
+            progress.curve.append(point | monitor())
+            progress.loss = 0.0
+
+        progress.read_clocks()
+        if progress.seconds - saved > CHECKPOINT_SECONDS or progress.trials == trials:
+            checkpoints.save(checkpoint, trainer, progress)
+            saved = progress.seconds
+        on_progress(TRAINING_SHARE * progress.trials / trials)
+    return progress

@@ -34,9 +34,9 @@ class Anxious(Run):
     """Saves a checkpoint after every chunk, so that a kill often finds it writing."""
 
     def execute(self, folder, on_progress):
-        from scanlib.storage import checkpoints
+        from scanlib import training
 
-        checkpoints.CHECKPOINT_SECONDS = 0
+        training.CHECKPOINT_SECONDS = 0
         return super().execute(folder, on_progress)
 
 

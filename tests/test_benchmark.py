@@ -13,6 +13,6 @@ from scanlib.machinery.runs import Run
 @pytest.mark.parametrize("preset", ["overall-best", "top-length", "translation"])
 def test_the_tutorial_loop_computes_the_same_losses(tiny, preset):
     run = Run(tiny, replace(PRESETS[preset], hidden=25, dropout=0))
-    network, trainer = prepare(run, tiny)
+    network, trainer = prepare(tiny, run.model, run.protocol, run.seed, run.engine)
     loop = TutorialLoop(network.model, trainer.lines, run.protocol, run.seed)
     assert loop.run(0, 10) == pytest.approx(trainer.train(0, 10), rel=1e-3)

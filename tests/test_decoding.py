@@ -24,7 +24,7 @@ LINES = load_split("random_p1").train
 def half_trained(cell, attention):
     run = Run("random_p1", Architecture(cell, 2, 25, attention, dropout=0.1))
     with one_thread():
-        network, trainer = prepare(run, run.load_split())
+        network, trainer = prepare(run.load_split(), run.model, run.protocol, 0, "compiled")
         trainer.train(0, 1500)
     network.model.double()  # so that no near tie is decided by rounding
     return network
@@ -60,6 +60,17 @@ def test_batched_decoding_equals_one_at_a_time(cell, attention, lines):
     ):
         assert found[:2] == plainly(network, command)[:2]
         assert found.oracle == plainly(network, command, len(target.split())).actions
+
+
+def test_the_quick_check_agrees_with_whole_decoding():
+    network = half_trained("lstm", True)
+    own = [(line.command, network.predict(line.command)) for line in LINES[::8]]
+    cut = [(command, actions.rpartition(" ")[0]) for command, actions in own]
+    lines = [*LINES, *own, *cut, *((command, f"{actions} I_RUN") for command, actions in own)]
+    predictions = network.predict_all([command for command, _ in lines])
+    expected = [x.matches(target) for x, (_, target) in zip(predictions, lines, strict=True)]
+    assert network._is_right(lines) == expected
+    assert 20 < sum(expected) < len(lines) / 2
 
 
 class Chain(torch.nn.Module):

@@ -20,7 +20,7 @@ from scanlib.studies.meta.episodes import ON_SCAN, Episode
 from scanlib.studies.meta.model import Encoder
 from scanlib.studies.meta.network import MetaNetwork
 from scanlib.studies.meta.runs import SIZES, Meta
-from scanlib.studies.meta.training import MetaTrainer, episode_loss
+from scanlib.studies.meta.training import episode_loss
 
 TINY = {"width": 12, "layers": 2, "dropout": 0.3}
 JUMP = Pair("jump", "I_JUMP")
@@ -156,7 +156,7 @@ def test_the_memory_and_the_decoder_follow_the_equations_word_by_word(attention)
 def test_each_ablation_reaches_the_training():
     def first_loss(**switch):
         run = Meta("permutation", **TINY, **switch)
-        return MetaTrainer(fresh(run), run).train(0, 1).item()
+        return run.prepare().train(0, 1).item()
 
     losses = first_loss(), first_loss(support_loss=False), first_loss(decoder_attention=False)
     assert len(set(losses)) == 3 and first_loss() == losses[0]
@@ -164,8 +164,8 @@ def test_each_ablation_reaches_the_training():
 
 def test_adam_starts_afresh_halfway_at_a_tenth_of_the_rate():
     run = Meta("permutation", episodes=2, learning_rate=0.01, **TINY)
-    network = fresh(run)
-    trainer, bias = MetaTrainer(network, run), network.model.decoder.output.bias
+    trainer = run.prepare()
+    bias = trainer.model.decoder.output.bias
     for n, rate in enumerate([0.01, 0.001]):
         before = bias.detach().clone()
         trainer.train(n, n + 1)  # Adam's first step moves each weight by the rate

@@ -12,12 +12,11 @@ import pytest
 import torch
 
 import scanlib
-from scanlib import Architecture, Network, Protocol, Record, ScanlibError, Split
+from scanlib import Architecture, Network, Protocol, Record, ScanlibError, Split, training
 from scanlib.errors import RunsFailed
 from scanlib.machinery.runs import Run
 from scanlib.machinery.sweep import plan, run_all
 from scanlib.scoring import read_predictions
-from scanlib.storage import checkpoints
 from scanlib.storage.records import CHECKPOINT, PREDICTIONS, RECORD, WEIGHTS, identity
 from scanlib.storage.store import Store
 
@@ -103,15 +102,19 @@ def test_reuse_is_announced_and_force_trains_again_to_the_same_bits(tmp_path, ti
 
 
 def test_training_leaves_the_caller_s_torch_as_it_was(tmp_path, tiny):
-    before = torch.get_rng_state(), torch.get_num_threads()
-    scanlib.train(tiny, SMALL, protocol=SHORT, engine="torch", out=tmp_path)
-    assert torch.equal(before[0], torch.get_rng_state())
-    assert torch.get_num_threads() == before[1]
+    before = torch.get_rng_state()
+    torch.set_num_threads(3)  # not the one thread that training and these tests use
+    try:
+        scanlib.train(tiny, SMALL, protocol=SHORT, engine="torch", out=tmp_path)
+        assert torch.get_num_threads() == 3
+    finally:
+        torch.set_num_threads(1)
+    assert torch.equal(before, torch.get_rng_state())
     assert torch.tensor(1e-40) * 2 > 0
 
 
 def interrupt(run, store, monkeypatch, at=0.4):
-    monkeypatch.setattr(checkpoints, "CHECKPOINT_SECONDS", 0)
+    monkeypatch.setattr(training, "CHECKPOINT_SECONDS", 0)
 
     def on_progress(folder, done):
         if done > at:
@@ -191,10 +194,11 @@ def test_loading_weights_runs_no_code(tmp_path):
 def test_damaged_weights(tmp_path, finished):
     folder = shutil.copytree(finished.folder, tmp_path / "copy")
     (folder / WEIGHTS).write_bytes(finished.weights.read_bytes().replace(b": 25,", b": 26,"))
+    for damaged in folder / WEIGHTS, folder, Record.read(folder):
+        with pytest.raises(ScanlibError, match="checksum"):
+            Network.load(damaged)
     with pytest.raises(ScanlibError, match="does not hold this network's weights"):
-        Network.load(folder / WEIGHTS)
-    with pytest.raises(ScanlibError, match="checksum"):
-        Record.read(folder).file(WEIGHTS)
+        Network.load(shutil.copy(folder / WEIGHTS, tmp_path))
 
 
 @pytest.mark.parametrize("engine", ["compiled", "torch"])

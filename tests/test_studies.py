@@ -7,7 +7,7 @@ import pytest
 
 from scanlib import ScanlibError
 from scanlib.book import verification
-from scanlib.storage.records import RECORD, identity
+from scanlib.storage.records import RECORD
 from scanlib.storage.store import Store
 from scanlib.studies.curriculum.runs import Curriculum
 from scanlib.studies.meta.runs import Meta
@@ -26,13 +26,10 @@ SMALL = [
 
 
 @pytest.mark.parametrize(("run", "metric"), SMALL, ids=[run.kind for run, _ in SMALL])
-def test_a_run_repeats_and_verify_recounts_it(run, metric, tmp_path, monkeypatch):
+def test_a_run_repeats_and_verify_recounts_it(run, metric, tmp_path):
     store = Store(tmp_path)
     first, record = store.find_or_train(run), store.find_or_train(run, force=True)
     assert first.files == record.files
-    assert "no experiment declares it" in verification.verify(store).skipped[0]
-
-    monkeypatch.setattr(verification, "_declared", lambda kind: {identity(run): run})
     outcome = verification.verify(store)
     assert (outcome.recounted, outcome.failures) == (1, [])
     content = json.loads((record.folder / RECORD).read_text("utf-8"))
@@ -52,7 +49,7 @@ def test_a_bad_setting_is_named(run, _):
 
 
 def test_a_brief_run_whose_loss_is_nan_is_recorded_as_diverged(tmp_path, monkeypatch):
-    def spoilt(run, output, answers, targets):
+    def spoilt(simulation, condition, output, answers, targets):
         return output.task.sum() * float("nan")
 
     monkeypatch.setattr("scanlib.studies.vars.training.loss_of", spoilt)

@@ -9,7 +9,7 @@ import torch
 from scanlib.studies.symbols import task
 from scanlib.studies.symbols.runs import Symbols
 from scanlib.studies.symbols.task import CONDITIONS
-from scanlib.studies.symbols.training import pair_loss, train
+from scanlib.studies.symbols.training import pair_loss
 
 
 def test_the_counts_of_perfect_maps():
@@ -74,4 +74,4 @@ def test_random_samples_by_belief_and_temperature(done, odds):
 
 def test_separate_classifiers_learn_the_digits_from_sums():
     run = Symbols("B", networks=2, updates=400, labels=1)
-    assert min(run.measure(train(run, lambda share: None)[0])["symbol"]) > 85
+    assert min(run.measure(run.train(lambda share: None)[0])["symbol"]) > 85

@@ -13,7 +13,7 @@ import pytest
 import torch
 
 from scanlib import draws
-from scanlib.compiled import elementwise
+from scanlib.compiled import elementwise, team
 from scanlib.compiled.simd import entry_point
 from scanlib.compiled.trainer import CompiledTrainer
 from scanlib.machinery.processor import one_thread
@@ -50,7 +50,7 @@ def wide_pairs():
 def both_trainers(architecture, protocol, pairs=None, seed=0, eos_bias=0.0, warm_up=0):
     commands, actions = zip(*(pairs or scan_pairs()), strict=True)
     source, target = Vocabulary(commands), Vocabulary(actions)
-    lines = Examples(*source.encode(commands), *target.encode(actions))
+    lines = Examples.of([*zip(commands, actions, strict=True)], source, target)
     torch.manual_seed(seed)
     model = Seq2Seq(architecture, len(source), len(target))
     model.output.bias.data[EOS] += eos_bias
@@ -168,10 +168,11 @@ def test_a_free_running_trial_stops_after_the_loss_of_its_eos():
     compiled, reference = both_trainers(
         architecture, Protocol(teacher_forcing=0), pairs, eos_bias=5
     )
-    model, lines = reference.model, reference.lines
-    state = model.encode(torch.tensor(lines.commands), torch.tensor(lines.command_lengths))
+    model = reference.model
+    commands, lengths, actions, _ = map(torch.tensor, reference.lines.batch([0]))
+    state = model.encode(commands, lengths)
     logits, _ = model.decode(torch.tensor([[SOS]]), state)
-    first_step = -logits[0, 0].log_softmax(0)[lines.actions[0, 0]].item()
+    first_step = -logits[0, 0].log_softmax(0)[actions[0, 0]].item()
     assert compiled.train(0, 1) == pytest.approx([first_step], rel=1e-5)
 
 
@@ -187,6 +188,34 @@ def test_chunks_and_restoring_change_no_bit(engine):
     second.train(5, 9)
     for ours, theirs in zip(second.model.parameters(), whole.model.parameters(), strict=True):
         assert torch.equal(ours, theirs)
+
+
+@pytest.mark.parametrize("threads", [2, 3, 4])
+@pytest.mark.parametrize("cell", ["srn", "gru", "lstm"])
+def test_threads_change_no_bit(cell, threads):
+    settings = Architecture(cell, 2, 180, attention=True), Protocol()
+    alone, shared = (both_trainers(*settings)[0] for _ in range(2))
+    shared.team.pace = {threads: 0}
+    assert alone.train(0, 12).tolist() == shared.train(0, 12).tolist()
+    assert shared.team.board[0, team.STOP] > 0 == alone.team.board[0, team.STOP]  # it was shared
+    for ours, theirs in zip(shared.model.parameters(), alone.model.parameters(), strict=True):
+        assert torch.equal(ours, theirs)
+
+
+@pytest.mark.parametrize("relu", [False, True])
+@pytest.mark.parametrize(("cell", "layers", "attention"), SHAPES)
+def test_compiled_decoding_is_the_module_s(cell, layers, attention, relu):
+    architecture = Architecture(cell, layers, 25, attention, relu_input=relu)
+    trainer, _ = both_trainers(architecture, Protocol(), warm_up=50)
+    commands, lengths, actions, _ = map(torch.tensor, trainer.lines.batch([*range(37), 0]))
+    with torch.no_grad():
+        (ours, our_state), (theirs, their_state) = (
+            model.decode(actions[:, :6], model.encode(commands, lengths))
+            for model in (trainer.for_decoding(), trainer.model.eval())
+        )
+    torch.testing.assert_close(
+        (ours, *our_state[:2]), (theirs, *their_state[:2]), atol=1e-4, rtol=0
+    )
 
 
 def test_a_batch_gives_each_trial_the_loss_that_it_has_alone():

@@ -22,7 +22,7 @@ EXPORT = "Go.\tVa !\n" + "".join(f"I'm {x}.\tJe suis très {x}\u202f!\n" for x i
 def trained(tmp_path_factory):
     model = Architecture(layers=1, hidden=50, attention=True, dropout=0)
     run = Translation("generated", model, copies=100, protocol=Protocol(trials=8000))
-    return Result(run, Store(tmp_path_factory.mktemp("runs")).execute(run))
+    return Result(run, Store(tmp_path_factory.mktemp("runs")).find_or_train(run))
 
 
 def test_the_real_corpus_has_the_known_counts(tatoeba):

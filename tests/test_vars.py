@@ -93,7 +93,7 @@ def test_the_loss_worked_out_on_paper(condition, expected):
     outputs, targets = torch.full((2, 4, 48), 99.0), torch.zeros(2, 4, 48)
     outputs[..., :30], outputs[:, 3, 30:], targets[..., :30] = 2, 3, 1
     output = Output(torch.zeros(2, 4, 10), outputs)
-    loss = loss_of(Vars(condition), output, torch.zeros(2, 4).long(), targets)
+    loss = loss_of(1, condition, output, torch.zeros(2, 4).long(), targets)
     assert loss.item() == pytest.approx(np.log(10) + expected)
 
 

@@ -1,11 +1,12 @@
 """The one list of all experiments and claims."""
 
 from collections.abc import Iterable
+from functools import cache
 from typing import Any
 
 from scanlib.claims import Conclusion, Number, median_run
 from scanlib.errors import check_choice
-from scanlib.storage.records import Runnable
+from scanlib.storage.records import Record, Runnable, identity
 from scanlib.storage.store import Store
 from scanlib.studies.curriculum import experiments as curriculum
 from scanlib.studies.meta import experiments as meta
@@ -50,6 +51,23 @@ def claims_of(name: str) -> list[Number | Conclusion]:
 
 def declared_runs() -> list[Runnable]:
     return runs_of([*EXPERIMENTS, *ON_REQUEST])
+
+
+def run_of(record: Record) -> Runnable | None:
+    """The run that a record describes, if it can be told from the record or is declared."""
+    runs = _declared_of_kind(record.kind)
+    if not runs:
+        return None
+    run = type(next(iter(runs))).from_specification(record.specification)
+    if run is not None:
+        return runs.get(run, run)  # only a declared run has the code of a model of its own
+    same_seed = (x for x in runs if x.seed == record.specification["seed"])
+    return next((x for x in same_seed if identity(x) == record.id), None)
+
+
+@cache
+def _declared_of_kind(kind: str) -> dict[Runnable, Runnable]:
+    return {run: run for run in declared_runs() if run.kind == kind}
 
 
 def runs_with_weights(store: Store) -> list[Runnable]:

@@ -3,13 +3,13 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from typing import Any
 
 import pandas as pd
 
 from scanlib.book import catalog
 from scanlib.claims import NEAR_ZERO, Conclusion, Number, Row
-from scanlib.storage.records import Record
+from scanlib.machinery.runs import NetworkRun
+from scanlib.storage.records import Record, Runnable
 from scanlib.storage.store import Store
 
 VERDICTS = ("matches", "inconclusive", "differs", "holds", "fails", "no verdict", "not run")
@@ -18,9 +18,9 @@ VERDICTS = ("matches", "inconclusive", "differs", "holds", "fails", "no verdict"
 class EitherTrainer(Store):
     """Lets a PyTorch run stand for its compiled twin, which a machine without Numba cannot do."""
 
-    def find(self, run: Any) -> Record | None:
+    def find(self, run: Runnable) -> Record | None:
         found = super().find(run)
-        if found is None and getattr(run, "engine", None) == "compiled":
+        if found is None and isinstance(run, NetworkRun) and run.engine == "compiled":
             return super().find(replace(run, engine="torch"))
         return found
 
@@ -37,11 +37,11 @@ def table(rows: Sequence[Row]) -> pd.DataFrame:
     theirs = "Paper" if all(row.experiment in catalog.OF_THE_PAPER for row in rows) else "Reported"
     return pd.DataFrame(
         {
-            "Claim": row.claim + " (shaped by a pilot)" * row.pilot,
+            "Claim": f"{row.claim} (shaped by a pilot)" if row.pilot else row.claim,
             theirs: _paper(row),
             "Ours": _ours(row),
             "Margin": "" if row.margin is None else f"{row.margin:.1f}",
-            "Runs": f"{row.runs}" + f" ({row.diverged} diverged)" * bool(row.diverged),
+            "Runs": f"{row.runs} ({row.diverged} diverged)" if row.diverged else str(row.runs),
             "Verdict": row.verdict,
             "Source": row.source,
         }
@@ -63,7 +63,8 @@ def totals(rows: Sequence[Row]) -> str:
         f" Of the {tested} numbers that have a margin, up to about {0.05 * tested:.1f} would "
         "differ by chance alone."
     )
-    return f"Verdicts on {counts.total()} claims – {listed}." + chance * bool(tested)
+    verdicts = f"Verdicts on {counts.total()} claims – {listed}."
+    return verdicts + chance if tested else verdicts
 
 
 def markdown(frame: pd.DataFrame) -> str:
@@ -88,4 +89,5 @@ def _ours(row: Row) -> str:
         value = f"{row.ours:.{digits}f} ± {row.sem:.{digits}f}"
     else:
         value = f"{round(row.ours, digits):g}"
-    return f"{value}{row.unit}" + f" ({row.evidence})" * bool(row.evidence)
+    value += row.unit
+    return f"{value} ({row.evidence})" if row.evidence else value

@@ -6,8 +6,9 @@ u_s = tanh(W g + U h_s)      e_s = v · u_s      α = softmax(e)      c = Σ α_
 from typing import NamedTuple
 
 from scanlib.compiled.elementwise import ONE, ZERO, add, clear, copy, softmax, tanh
-from scanlib.compiled.linear import Array, Linear, backward, dot, forward
+from scanlib.compiled.linear import Array, Linear, dot
 from scanlib.compiled.simd import kernel
+from scanlib.compiled.team import backward, forward
 
 
 class Attention(NamedTuple):

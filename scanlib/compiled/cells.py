@@ -7,8 +7,9 @@ Row t of h and c is the state before step t, and row t + 1 the state after it.
 from typing import NamedTuple
 
 from scanlib.compiled.elementwise import ONE, add, copy, sigmoid, tanh
-from scanlib.compiled.linear import Array, Linear, backward, forward
+from scanlib.compiled.linear import Array, Linear
 from scanlib.compiled.simd import kernel
+from scanlib.compiled.team import backward, forward
 
 SRN, GRU, LSTM = 1, 3, 4  # a cell is known by its number of gates
 
@@ -33,11 +34,11 @@ def cell_forward(layer: Layer, start: int, stop: int) -> None:
         forward(recurrent, t, t + 1)
         a, b = layer.input.y[t], recurrent.y[t]
         if gates.shape[1] == LSTM * H:
-            _lstm_forward(a, b, gates[t], c[t], c[t + 1], h[t + 1])
+            lstm_forward(a, b, gates[t], c[t], c[t + 1], h[t + 1])
         elif gates.shape[1] == GRU * H:
-            _gru_forward(a, b, gates[t], h[t], h[t + 1])
+            gru_forward(a, b, gates[t], h[t], h[t + 1])
         else:
-            _srn_forward(a, b, h[t + 1])
+            srn_forward(a, b, h[t + 1])
 
 
 @kernel
@@ -61,7 +62,7 @@ def cell_backward(layer: Layer, start: int, stop: int) -> None:
 
 
 @kernel
-def _srn_forward(a: Array, b: Array, new_h: Array) -> None:
+def srn_forward(a: Array, b: Array, new_h: Array) -> None:
     """h' = tanh(a + b)"""
     for k in range(len(new_h)):
         new_h[k] = tanh(a[k] + b[k])
@@ -74,7 +75,7 @@ def _srn_backward(da: Array, new_h: Array, dnew_h: Array) -> None:
 
 
 @kernel
-def _gru_forward(a: Array, b: Array, gates: Array, h: Array, new_h: Array) -> None:
+def gru_forward(a: Array, b: Array, gates: Array, h: Array, new_h: Array) -> None:
     """r, z = σ(a + b)    n = tanh(a_n + r b_n)    h' = (1 - z) n + z h"""
     H = len(h)
     for k in range(2 * H):
@@ -106,7 +107,7 @@ def _gru_backward(
 
 
 @kernel
-def _lstm_forward(a: Array, b: Array, gates: Array, c: Array, new_c: Array, new_h: Array) -> None:
+def lstm_forward(a: Array, b: Array, gates: Array, c: Array, new_c: Array, new_h: Array) -> None:
     """i, f, o = σ(a + b)    g = tanh(a + b)    c' = f c + i g    h' = o tanh(c')"""
     H = len(c)
     for k in range(4 * H):

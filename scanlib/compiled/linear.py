@@ -18,6 +18,7 @@ from scanlib.compiled.simd import LANES, kernel, load, prefetch, spread, sqrt, s
 Array = NDArray[np.float32]
 
 BLOCK = 4
+FIRST: Any = np.int64(0)  # for a literal 0, Numba would compile a second copy of each kernel
 BETA1, BETA2, EPSILON = 0.9, 0.999, 1e-8  # Adam's defaults
 
 
@@ -29,24 +30,30 @@ class Linear(NamedTuple):
     dx: Array
     y: Array  # (steps, outputs)
     dy: Array
+    number: int  # its place among all of the network's maps
+    board: NDArray[np.int64]  # see `team`
+
+
+def round_up(n: int, multiple: int) -> int:
+    return -(-n // multiple) * multiple
 
 
 @kernel
-def forward(linear: Linear, start: int, stop: int) -> None:
-    """y[t] = x[t] W for start ≤ t < stop. A few later rows of y may be overwritten."""
+def forward_columns(linear: Linear, start: int, stop: int, first: int, last: int) -> None:
+    """y[t] = x[t] W for start ≤ t < stop, in columns first ≤ j < last of W."""
     if stop - start == 1:
-        _forward_one(linear.x, linear.w, linear.y, start)
+        _forward_one(linear.x, linear.w, linear.y, start, first, last)
     else:
-        _forward_many(linear.x, linear.w, linear.y, start, stop)
+        forward_many(linear.x, linear.w, linear.y, start, stop, first, last)
 
 
 @kernel
-def backward(linear: Linear, start: int, stop: int) -> None:
-    """dx[t] = dy[t] Wᵀ for start ≤ t < stop. A few later rows of dx may be overwritten."""
+def backward_rows(linear: Linear, start: int, stop: int, first: int, last: int) -> None:
+    """dx[t] = dy[t] Wᵀ for start ≤ t < stop, from rows first ≤ k < last of W."""
     if stop - start == 1:
-        _backward_one(linear.dx, linear.w, linear.dy, start)
+        _backward_one(linear.dx, linear.w, linear.dy, start, first, last)
     else:
-        _backward_many(linear.dx, linear.w, linear.dy, start, stop)
+        _backward_many(linear.dx, linear.w, linear.dy, start, stop, first, last)
 
 
 @kernel
@@ -56,22 +63,24 @@ def _zigzag(n: int, rows: int, t: int) -> int:
 
 
 @kernel
-def _forward_one(x: Array, w: Array, y: Array, t: int) -> None:
-    # Bound by how fast W leaves the cache, so read whole rows, four at a time.
-    for j in range(0, w.shape[1], LANES):
+def _forward_one(x: Array, w: Array, y: Array, t: int, first: int, last: int) -> None:
+    # Bound by how fast W leaves the cache, so read along its rows, four at a time.
+    for j in range(first, last, LANES):
         store(y, t, j, spread(0))
     for n in range(0, len(w), BLOCK):
         k = _zigzag(n, len(w), t)
         a, b, c, d = spread(x[t, k]), spread(x[t, k + 1]), spread(x[t, k + 2]), spread(x[t, k + 3])
-        for j in range(0, w.shape[1], LANES):
+        for j in range(first, last, LANES):
             partial = load(y, t, j) + a * load(w, k, j) + b * load(w, k + 1, j)
             store(y, t, j, partial + c * load(w, k + 2, j) + d * load(w, k + 3, j))
 
 
 @kernel
-def _forward_many(x: Array, w: Array, y: Array, start: int, stop: int) -> None:
+def forward_many(
+    x: Array, w: Array, y: Array, start: int, stop: int, first: int, last: int
+) -> None:
     # Four steps share each vector of W, and their sums stay in registers.
-    for j in range(0, w.shape[1], LANES):
+    for j in range(first, last, LANES):
         for t in range(start, stop, BLOCK):
             a = b = c = d = spread(0)
             for k in range(len(w)):
@@ -88,9 +97,9 @@ def _forward_many(x: Array, w: Array, y: Array, start: int, stop: int) -> None:
 
 
 @kernel
-def _backward_one(dx: Array, w: Array, dy: Array, t: int) -> None:
-    for n in range(0, len(w), BLOCK):
-        k = _zigzag(n, len(w), t)
+def _backward_one(dx: Array, w: Array, dy: Array, t: int, first: int, last: int) -> None:
+    for n in range(0, last - first, BLOCK):
+        k = first + _zigzag(n, last - first, t)
         a = b = c = d = spread(0)
         for j in range(0, w.shape[1], LANES):
             row = load(dy, t, j)
@@ -102,9 +111,11 @@ def _backward_one(dx: Array, w: Array, dy: Array, t: int) -> None:
 
 
 @kernel
-def _backward_many(dx: Array, w: Array, dy: Array, start: int, stop: int) -> None:
+def _backward_many(
+    dx: Array, w: Array, dy: Array, start: int, stop: int, first: int, last: int
+) -> None:
     # Four rows of W against two steps: eight dot products from six loads.
-    for k in range(0, len(w), BLOCK):
+    for k in range(first, last, BLOCK):
         for t in range(start, stop, 2):
             a = b = c = d = e = f = g = h = spread(0)
             for j in range(0, w.shape[1], LANES):
@@ -147,8 +158,16 @@ def squared_gradient_norm(linear: Linear, steps: int) -> float:
 
 
 @kernel
-def adam(linear: Linear, steps: int, scale: float, learning_rate: float, update: int) -> None:
-    """Adam's update number `update` (from 1), with the gradient scale · XᵀD."""
+def adam_rows(
+    linear: Linear,
+    steps: int,
+    scale: float,
+    learning_rate: float,
+    update: int,
+    first: int,
+    last: int,
+) -> None:
+    """Adam's update of rows first ≤ k < last, with the gradient scale · XᵀD."""
     w, m, v, x, dy = linear.w, linear.m, linear.v, linear.x, linear.dy
     # Both bias corrections, moved out of the loop and into the step size and epsilon.
     root = np.sqrt(1 - BETA2 ** float(update))
@@ -159,7 +178,7 @@ def adam(linear: Linear, steps: int, scale: float, learning_rate: float, update:
         spread(step_size),
         spread(EPSILON * root),
     )
-    for k in range(0, len(w), BLOCK):
+    for k in range(first, last, BLOCK):
         for j in range(0, w.shape[1], LANES):
             for ahead in range(BLOCK * j, BLOCK * (j + LANES), LANES):  # the rows to come
                 prefetch(w, k + 2 * BLOCK, ahead)

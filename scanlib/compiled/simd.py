@@ -1,4 +1,4 @@
-"""A short vector of floats for Numba, and the decorator that compiles every kernel.
+"""What Numba lacks, a short vector of floats and atomic integers, and the kernels' decorators.
 
 Compilers vectorise simple loops, but will not keep a block of a matrix product in registers.
 With an explicit vector type the products in `linear.py` can ask for that. LLVM lowers it to
@@ -158,6 +158,34 @@ def sqrt(_: Any, vector: Any) -> Any:
         return _call(builder, "llvm.sqrt", _VECTOR, arguments)
 
     return Vector(Vector), generate
+
+
+def _first_cell(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    table = context.make_array(signature.args[0])(context, builder, arguments[0])
+    _, columns = cgutils.unpack_tuple(builder, table.shape)
+    return builder.gep(table.data, [builder.mul(arguments[1], columns)])
+
+
+@intrinsic
+def peek(_: Any, table: Any, row: Any) -> Any:
+    """table[row, 0] of an int64 table, after all that the thread which set it wrote before."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        cell = _first_cell(context, builder, signature, arguments)
+        return builder.load_atomic(cell, "acquire", align=8)
+
+    return types.int64(table, types.intp), generate
+
+
+@intrinsic
+def exchange(_: Any, table: Any, row: Any, old: Any, new: Any) -> Any:
+    """Atomically, set table[row, 0] to `new` if it is `old`. Returns whether it was."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        cell = _first_cell(context, builder, signature, arguments)
+        return builder.extract_value(builder.cmpxchg(cell, *arguments[2:], "seq_cst"), 1)
+
+    return types.boolean(table, types.intp, types.int64, types.int64), generate
 
 
 def _define(instruction: str, *operators: Any) -> None:

@@ -12,8 +12,9 @@ from numpy.typing import NDArray
 from scanlib import draws
 from scanlib.compiled.cells import Layer, cell_backward, cell_forward
 from scanlib.compiled.elementwise import ONE, ZERO, clear
-from scanlib.compiled.linear import Array, Linear, backward, forward
+from scanlib.compiled.linear import FIRST, Array, Linear
 from scanlib.compiled.simd import kernel, list_kernel
+from scanlib.compiled.team import backward, forward
 
 _draw = kernel(draws.draw)
 
@@ -56,7 +57,7 @@ def embed(stack: Stack, start: int, stop: int) -> None:
 @kernel
 def embed_backward(stack: Stack, steps: int) -> None:
     embedding, masks, first = stack.embedding, stack.masks, stack.first
-    backward(first, 0, steps)
+    backward(first, FIRST, steps)
     for t in range(steps):
         row = embedding.w[stack.tokens[t]]
         for k in range(masks.shape[2]):

@@ -35,7 +35,7 @@ from scanlib.model import Seq2Seq
 from scanlib.settings import Protocol, preset
 from scanlib.vocabulary import Examples, Vocabulary
 
-lines = Examples(*Vocabulary(["a"]).encode(["a", "a a"]) * 2)
+lines = Examples.of([("a", "a")], Vocabulary(["a"]), Vocabulary(["a"]))
 CompiledTrainer(Seq2Seq(preset("top-length"), 4, 4), lines, Protocol(), seed=0)
 """
 

@@ -8,13 +8,15 @@ import torch
 from numpy.typing import NDArray
 
 from scanlib import draws
-from scanlib.compiled import trial
+from scanlib.compiled import inference, trial
 from scanlib.compiled.attention import Attention
 from scanlib.compiled.cells import Layer
-from scanlib.compiled.linear import BLOCK, Array, Linear
+from scanlib.compiled.linear import BLOCK, Array, Linear, round_up
 from scanlib.compiled.simd import LANES, entry_point, target_of
 from scanlib.compiled.stack import Stack
 from scanlib.compiled.target import load_kernels
+from scanlib.compiled.team import MOST_THREADS, PARTS, Team
+from scanlib.interfaces import EncoderDecoder
 from scanlib.model import Seq2Seq
 from scanlib.settings import GATES, Protocol
 from scanlib.vocabulary import Examples
@@ -23,9 +25,11 @@ ALL = slice(None)
 
 
 class CompiledTrainer:
-    """Trains a `Seq2Seq` as `TorchTrainer` would, and offers the same methods."""
+    """Trains a `Seq2Seq` as `TorchTrainer` would, on at most so many threads."""
 
-    def __init__(self, model: Seq2Seq, lines: Examples, protocol: Protocol, seed: int) -> None:
+    def __init__(
+        self, model: Seq2Seq, lines: Examples, protocol: Protocol, seed: int, threads: int = 1
+    ) -> None:
         self.model, self.lines, self.protocol, self.seed = model, lines, protocol, seed
         architecture = model.architecture
         self._options = trial.Options(
@@ -37,22 +41,28 @@ class CompiledTrainer:
             drop_below=draws.threshold(architecture.dropout),
             keep_scale=np.float32(1 / (1 - architecture.dropout)),
         )
-        load_kernels(self._start)  # before anyone starts a clock
+        load_kernels(lambda: self._start(threads))  # before anyone starts a clock
         self.target: str | None = target_of(trial.train)
 
-    def _start(self) -> None:
-        self._layout = _Layout(self.model, self.lines)
+    def _start(self, threads: int) -> None:
+        # Always in this order, since kernels that two entry points share are linked from the first.
+        self._layout = layout = _Layout(self.model, self.lines)
         self._copy_in()
-        self.train(0, 0)
+        trial.train(layout.network, self._options, self.lines, self._draw(0, 0), 0)
+        self.team = Team(_typed(layout.maps), layout.board, threads)
+        inference.load()
 
     def train(self, start: int, stop: int) -> NDArray[np.float64]:
         """Run trials start ≤ n < stop, and update the module. Returns the loss of each."""
-        count, share = len(self.lines.commands), self.protocol.teacher_forcing
-        trials = draws.draw_trials(self.seed, start, stop, count, share)
-        losses = trial.train(self._layout.network, self._options, self.lines, trials, start)
+        trials = self._draw(start, stop)
+        with self.team.working(stop - start):
+            losses = trial.train(self._layout.network, self._options, self.lines, trials, start)
         for name, columns, (w, _, _) in self._layout.views:
             self._weights(name)[..., columns] = w
         return np.asarray(losses)
+
+    def for_decoding(self) -> EncoderDecoder:
+        return inference.CompiledModel(self.model)
 
     def moments(self) -> dict[str, torch.Tensor]:
         """Adam's moments: for each parameter, the first stacked on the second."""
@@ -66,6 +76,10 @@ class CompiledTrainer:
         self._copy_in()
         for name, columns, view in self._layout.views:
             view[1:] = moments[name].numpy()[..., columns]
+
+    def _draw(self, start: int, stop: int) -> draws.Trials:
+        share = self.protocol.teacher_forcing
+        return draws.draw_trials(self.seed, start, stop, self.lines.size, share)
 
     def _copy_in(self) -> None:
         for name, columns, (w, _, _) in self._layout.views:
@@ -81,13 +95,16 @@ class _Layout:
     def __init__(self, model: Seq2Seq, lines: Examples) -> None:
         self.model = model
         self.views: list[tuple[str, slice, Array]] = []  # name, its columns, (w, m, v) of those
+        self.maps: list[Linear] = []
+        self.board = np.zeros((MOST_THREADS, 16), np.int64)  # rows far apart, in the cache too
+        self.board[0, PARTS] = 1
         architecture = model.architecture
         H, gates = architecture.hidden, GATES[architecture.cell] * architecture.hidden
         # One block for all weights, which the system can map with large pages.
         sizes = [np.prod(np.add(p.shape, 2 * LANES)) for p in model.parameters()]
         self.free = _zeros(4 * int(sum(sizes)) + 64 * LANES * (H + gates))
 
-        words, steps = lines.commands.shape[1], lines.actions.shape[1]
+        words, steps = lines.longest
         actions, features = model.output.weight.shape
         output = self._linear(steps, features, actions, "output.weight", "output.bias")
         if architecture.attention:
@@ -154,16 +171,14 @@ class _Layout:
         return linear
 
     def _allocate(self, steps: int, inputs: int, outputs: int) -> tuple[Linear, Array]:
-        rows, columns = _round_up(inputs, BLOCK), _round_up(outputs, LANES)
+        rows, columns = round_up(inputs, BLOCK), round_up(outputs, LANES)
         block, self.free = np.split(self.free, [3 * rows * columns])
         state = block.reshape(3, rows, columns)
-        x, dx = (_zeros(steps + BLOCK, _round_up(inputs, LANES)) for _ in range(2))
+        x, dx = (_zeros(steps + BLOCK, round_up(inputs, LANES)) for _ in range(2))
         y, dy = (_zeros(steps + BLOCK, columns) for _ in range(2))
-        return Linear(state[0], state[1], state[2], x, dx, y, dy), state
-
-
-def _round_up(n: int, multiple: int) -> int:
-    return -(-n // multiple) * multiple
+        w, m, v = state
+        self.maps.append(Linear(w, m, v, x, dx, y, dy, len(self.maps), self.board))
+        return self.maps[-1], state
 
 
 def _zeros(*shape: int) -> Array:

@@ -3,17 +3,15 @@
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from scanlib.compiled.attention import Attention, attention_backward, attention_forward
 from scanlib.compiled.elementwise import ONE, add, clear, copy, softmax
-from scanlib.compiled.linear import Linear, adam, backward, forward, squared_gradient_norm
+from scanlib.compiled.linear import FIRST, Linear, squared_gradient_norm
 from scanlib.compiled.simd import entry_point, kernel, list_kernel
 from scanlib.compiled.stack import Stack, draw_masks, embed, embed_backward, recur, recur_backward
+from scanlib.compiled.team import adam, backward, forward
 from scanlib.draws import DECODER, ENCODER, Trials
-from scanlib.vocabulary import EOS, SOS, Examples
-
-Tokens = NDArray[np.int64]
+from scanlib.vocabulary import EOS, SOS, Examples, Tokens
 
 
 class Network(NamedTuple):
@@ -40,8 +38,8 @@ def train(net: Network, options: Options, lines: Examples, trials: Trials, done:
     """Run the trials that follow the first `done`. Returns the loss of each."""
     losses = np.empty(len(trials.lines))
     for n, line in enumerate(trials.lines):
-        command = lines.commands[line, : lines.command_lengths[line]]
-        target = lines.actions[line, : lines.action_lengths[line]]
+        command = lines.commands[lines.command_starts[line] : lines.command_starts[line + 1]]
+        target = lines.actions[lines.action_starts[line] : lines.action_starts[line + 1]]
         if options.drop_below > 0:
             rule = options.drop_below, options.keep_scale, options.top_dropout
             draw_masks(net.encoder.masks, len(command), trials.keys[n, ENCODER], *rule)
@@ -64,10 +62,10 @@ def _encode(net: Network, command: Tokens) -> None:
     encoder, words = net.encoder, len(command)
     for s in range(words):
         encoder.tokens[s] = command[s]
-    embed(encoder, 0, words)
-    recur(encoder.layers, encoder.masks, net.attention.U.x, 0, words)
+    embed(encoder, FIRST, words)
+    recur(encoder.layers, encoder.masks, net.attention.U.x, FIRST, words)
     if net.attends:
-        forward(net.attention.U, 0, words)
+        forward(net.attention.U, FIRST, words)
     for n in range(len(encoder.layers)):
         last, first = encoder.layers[n], net.decoder.layers[n]
         copy(last.h[words], first.h[0], last.h.shape[1])
@@ -84,8 +82,7 @@ def _decode_trial(net: Network, words: int, target: Tokens, forced: bool, stop_a
     tokens = net.decoder.tokens
     for t in range(len(target)):
         tokens[t] = target[t - 1] if t > 0 else SOS
-    start: Any = np.int64(0)  # Numba would compile a second copy for a literal 0
-    _decode(net, words, start, len(target))
+    _decode(net, words, FIRST, len(target))
     if forced:
         return len(target)
     strayed = False
@@ -137,7 +134,7 @@ def _decode_backward(net: Network, words: int, steps: int) -> None:
     for s in range(words):
         clear(net.encoder.dtop[s])
         clear(net.attention.U.dy[s])
-    backward(output, 0, steps)
+    backward(output, FIRST, steps)
     if net.attends:
         dfirst, dg = decoder.first.dy, decoder.layers[-1].dh
         H = dg.shape[1]
@@ -148,7 +145,7 @@ def _decode_backward(net: Network, words: int, steps: int) -> None:
             add(output.dx[t, H:], context.dx[t], H)
             attention_backward(net.attention, dg[t], net.encoder.dtop, t, words)
     else:
-        recur_backward(decoder.layers, decoder.masks, output.dx, 0, steps)
+        recur_backward(decoder.layers, decoder.masks, output.dx, FIRST, steps)
     embed_backward(decoder, steps)
 
 
@@ -163,10 +160,10 @@ def _encode_backward(net: Network, words: int) -> None:
         copy(first.dh[0], last.dh[words], H)
         copy(first.dc[0], last.dc[words], H)
     if net.attends:
-        backward(U, 0, words)
+        backward(U, FIRST, words)
         for s in range(words):
             add(U.dx[s], encoder.dtop[s], H)
-    recur_backward(encoder.layers, encoder.masks, encoder.dtop, 0, words)
+    recur_backward(encoder.layers, encoder.masks, encoder.dtop, FIRST, words)
     embed_backward(encoder, words)
 
 

@@ -1,51 +1,79 @@
-"""What the later studies' runs share: a time estimate, and a file of raw outputs."""
+"""What the later studies' runs share: each is a flat dataclass with one of these two bases."""
 
 import json
 import lzma
 import math
 import tempfile
 import time
-from collections.abc import Callable
+from abc import ABC, abstractmethod
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar, Self
 
+from scanlib.machinery import repeating
 from scanlib.storage.files import write_atomically
-from scanlib.storage.records import Draft, Record
-
-OUTPUTS = "outputs.json.xz"
+from scanlib.storage.records import OUTPUTS, Draft, OnProgress, Record, describe
 
 Trained = tuple[dict[str, Any], list[dict[str, Any]]]  # the networks' outputs, and a curve
 
 
-def execute_briefly(
-    folder: Path, train: Callable[[], Trained], measure: Callable[[Any], dict[str, Any]]
-) -> Draft:
-    """A run that is too short to need checkpoints. Its metrics follow from its stored outputs."""
-    from scanlib.machinery.processor import one_thread
+@dataclass(frozen=True)
+class StudyRun(ABC):
+    """A run whose specification is its fields."""
 
-    started, cpu_started = time.perf_counter(), time.process_time()
-    with one_thread():
-        outputs, curve = train()
-    write_atomically(folder / OUTPUTS, lzma.compress(json.dumps(outputs).encode()))
-    metrics = measure(outputs) | {"cpu_seconds": round(time.process_time() - cpu_started, 2)}
-    finite = [point for point in curve if math.isfinite(point.get("loss", 0))]
-    status = "finished" if finite == curve else "diverged"
-    return Draft(status, time.perf_counter() - started, metrics, finite, [OUTPUTS])
+    revision: ClassVar[int] = 1
+
+    @abstractmethod
+    def execute(self, folder: Path, on_progress: OnProgress) -> Draft: ...
+
+    def specification(self, defaults: bool = True) -> dict[str, Any]:
+        return describe(self, defaults)
+
+    @classmethod
+    def from_specification(cls, specification: dict[str, Any]) -> Self:
+        return cls(**{name: value for name, value in specification.items() if name != "data"})
+
+    def estimate(self) -> float:
+        any_seed: dict[str, Any] = {"seed": 0}
+        return _estimate_by_starting(replace(self, **any_seed))
+
+    def check_weights(self, record: Record) -> list[str] | None:
+        return None
+
+    def doubts(self) -> list[str]:
+        return repeating.doubts(compiled=False)
+
+
+class BriefRun(StudyRun):
+    """A run that is too short to need checkpoints. Its metrics follow from its stored outputs."""
+
+    @abstractmethod
+    def train(self, on_progress: OnProgress) -> Trained: ...
+
+    @abstractmethod
+    def measure(self, outputs: dict[str, Any]) -> dict[str, Any]: ...
+
+    def execute(self, folder: Path, on_progress: OnProgress) -> Draft:
+        from scanlib.machinery.processor import one_thread
+
+        started, cpu_started = time.perf_counter(), time.process_time()
+        with one_thread():
+            outputs, curve = self.train(on_progress)
+        write_atomically(folder / OUTPUTS, lzma.compress(json.dumps(outputs).encode()))
+        metrics = self.measure(outputs)
+        metrics["cpu_seconds"] = round(time.process_time() - cpu_started, 2)
+        finite = [point for point in curve if math.isfinite(point.get("loss", 0))]
+        status = "finished" if finite == curve else "diverged"
+        return Draft(status, time.perf_counter() - started, metrics, finite, [OUTPUTS], {})
+
+    def recount(self, record: Record) -> dict[str, Any]:
+        return self.measure(read_outputs(record))
 
 
 def read_outputs(record: Record) -> Any:
     return json.loads(lzma.decompress(record.file(OUTPUTS).read_bytes()))
-
-
-def estimate_by_starting(run: Any) -> float:
-    """Seconds for the whole run, from the progress that it reports in its first moments.
-
-    The run is then abandoned, by an exception from its progress callback.
-    """
-    return _estimate(replace(run, seed=0))
 
 
 class _Enough(Exception):
@@ -53,7 +81,8 @@ class _Enough(Exception):
 
 
 @cache
-def _estimate(run: Any) -> float:
+def _estimate_by_starting(run: StudyRun) -> float:
+    """Seconds for the whole run, from its progress in its first moments. It is then abandoned."""
     reports: list[tuple[float, float]] = []
 
     def on_progress(share: float) -> None:
@@ -62,6 +91,6 @@ def _estimate(run: Any) -> float:
             raise _Enough
 
     with tempfile.TemporaryDirectory() as folder, suppress(_Enough):
-        return float(run.execute(Path(folder), on_progress).seconds)
+        return run.execute(Path(folder), on_progress).seconds
     (start, first), (stop, last) = reports[0], reports[-1]
     return (stop - start) / (last - first)

@@ -1,19 +1,13 @@
-"""How PyTorch is to use the machine: which device, how many threads, which kernels."""
+"""How PyTorch is to use the machine: how many threads, and which kernels."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 import torch
 
-from scanlib.errors import ScanlibError
 
-
-def check_device(device: str) -> None:
-    try:
-        torch.zeros(1, device=device).item()
-    except (AssertionError, ImportError, RuntimeError) as error:
-        reason = str(error).splitlines()[0]
-        raise ScanlibError(f"Cannot use the device {device!r}: {reason}") from error
+def flushes_denormals() -> bool:
+    return bool(torch.tensor(1e-40) * 2 == 0)
 
 
 @contextmanager
@@ -29,12 +23,12 @@ def without_onednn() -> Iterator[None]:
 
 @contextmanager
 def one_thread() -> Iterator[None]:
-    """One thread makes results repeatable; parallelism is across runs.
+    """PyTorch's results depend on its number of threads, so it gets one.
 
     Denormal numbers are flushed to zero as well. Adam's moments decay into that range, where
     arithmetic is many times slower. The caller's settings and random state come back afterwards.
     """
-    threads, flushing = torch.get_num_threads(), bool(torch.tensor(1e-40) * 2 == 0)
+    threads, flushing = torch.get_num_threads(), flushes_denormals()
     torch.set_num_threads(1)
     torch.set_flush_denormal(True)
     try:

@@ -1,17 +1,25 @@
-"""The specification of a seq2seq run: which data, which model, which protocol, which seed."""
+"""The specification of a network's run: which data, which model, which protocol, which seed."""
 
+import inspect
 import uuid
+from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass, field, replace
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from scanlib import splits
 from scanlib.errors import ScanlibError, at_least, check_choice
-from scanlib.scoring import count_test, read_predictions
+from scanlib.machinery import repeating
+from scanlib.scoring import count_test, differences, read_predictions
 from scanlib.settings import Architecture, Protocol, preset
-from scanlib.splits import Recipe, Split, shuffled
+from scanlib.splits import Lines, Recipe, Split, shuffled
 from scanlib.storage.records import PREDICTIONS, Draft, OnProgress, Record, describe
+
+# PyTorch is imported only inside the methods that train: finding a published run needs none of it.
+if TYPE_CHECKING:
+    from scanlib.interfaces import Build
+    from scanlib.network import Network
 
 ENGINES = ("compiled", "torch")
 SAMPLE = 60  # lines from each part of the split, in a shortened run
@@ -30,94 +38,72 @@ class OwnModel:
     version: str | int | None = None
 
     def __post_init__(self) -> None:
-        if not callable(self.build) or (hasattr(self.build, "state_dict") and not self._is_class):
+        is_built = "state_dict" in dir(type(self.build))
+        if not callable(self.build) or is_built:
             raise ScanlibError(
                 "Give a function or class that builds the model, build(words, actions), and not "
                 f"a {type(self.build).__name__} object: every run needs fresh weights."
             )
+        if not isinstance(self.name, str | None) or not isinstance(
+            self.version, str | float | int | None
+        ):
+            raise ScanlibError("A model's name must be text, and its version text or a number.")
 
     def __str__(self) -> str:
-        return self.name or str(getattr(self.build, "__name__", "model"))
-
-    @property
-    def _is_class(self) -> bool:
-        return isinstance(self.build, type)
+        has_name = inspect.isclass(self.build) or inspect.isroutine(self.build)
+        return self.name or (self.build.__name__ if has_name else "model")
 
 
 Model = str | Architecture | OwnModel | Callable[[int, int], Any]
 
 
-@dataclass(frozen=True)
-class Run:
-    """One network, trained on one split from one seed.
+@dataclass(frozen=True, kw_only=True)
+class NetworkRun(ABC):
+    """A run that `experiment.train_and_test` does. A subclass adds the data and the model."""
 
-    The split is a name or a `Split`. The model is a preset's name, an `Architecture` or an
-    `OwnModel`. The seed also draws a seeded split that is given by name.
-    """
-
-    kind: ClassVar[str] = "seq2seq"
     revision: ClassVar[int] = 1
 
-    split: str | Split | Recipe
-    model: Model = "overall-best"
-    _: KW_ONLY
     seed: int = 0
     protocol: Protocol = Protocol()  # noqa: RUF009
     engine: str | None = None  # "compiled" wherever that trainer can do the run, else "torch"
-    _once: str | None = field(default=None, init=False, repr=False)
-
-    def __post_init__(self) -> None:
-        if not isinstance(self.split, Split | Recipe):
-            splits.check_name(self.split)
-        if not isinstance(self.protocol, Protocol):
-            raise ScanlibError(f"protocol must be a Protocol, not {self.protocol!r}.")
-        model = preset(self.model) if isinstance(self.model, str) else self.model
-        if not isinstance(model, Architecture | OwnModel):
-            model = OwnModel(model)
-        needs_torch = isinstance(model, OwnModel) or self.protocol.needs_torch
-        engine = self.engine or ("torch" if needs_torch else "compiled")
-        check_choice("engine", engine, ENGINES)
-        if needs_torch and engine != "torch":
-            raise ScanlibError(
-                "Your own model, batches, a validation share or a device need engine 'torch'."
-            )
-        if isinstance(model, OwnModel) and (model.name is None or model.version is None):
-            object.__setattr__(self, "_once", uuid.uuid4().hex)
-        object.__setattr__(self, "model", model)
-        object.__setattr__(self, "engine", engine)
-        at_least(self, seed=0)
-
-    def __str__(self) -> str:
-        engine = ["torch"] if self.engine == "torch" else []
-        words = [self.split_name, str(self.model), f"seed {self.seed}"]
-        return ", ".join(words + self.protocol.departures + engine)
+    # These two change neither the weights nor the run's id.
+    curve: bool = field(default=True, compare=False)
+    threads: int = field(default=1, compare=False)
 
     @property
-    def split_name(self) -> str:
-        return self.split if isinstance(self.split, str) else self.split.name
+    @abstractmethod
+    def design(self) -> "Architecture | Build":
+        """What the network is built from."""
 
+    @abstractmethod
     def load_split(self) -> Split:
         """The run's lines in sorted order, which is also the order of its predictions."""
-        split = self.split
-        if isinstance(split, str):
-            split = splits.load_split(split, self.seed)
-        elif isinstance(split, Recipe):
-            split = split.load(self.seed)
-        train, test = tuple(sorted(split.train)), tuple(sorted(split.test))
-        return (
-            split if (train, test) == (split.train, split.test) else Split(split.name, train, test)
+
+    @abstractmethod
+    def measure(self, network: "Network", train: Lines) -> dict[str, Any]:
+        """What this kind of run records about its trained network, beside the usual scores."""
+
+    def execute(self, folder: Path, on_progress: OnProgress) -> Draft:
+        from scanlib.experiment import train_and_test
+
+        draft = train_and_test(
+            self.load_split(),
+            self.design,
+            self.protocol,
+            seed=self.seed,
+            engine=str(self.engine),
+            threads=self.threads,
+            curve=self.curve,
+            measure=self.measure,
+            folder=folder,
+            on_progress=on_progress,
         )
+        return draft._replace(provenance={**draft.provenance, "threads": self.threads})
 
-    def shortened(self, steps: int) -> "Run":
-        split = self.load_split()
-        train = split.train[:: len(split.train) // SAMPLE + 1]
-        sample = Split(split.name, train, shuffled(split.test, "sample")[:SAMPLE])
-        return replace(self, split=sample, protocol=self.protocol.shortened(steps))
+    def estimate(self) -> float:
+        from scanlib.machinery.estimates import by_timing
 
-    def specification(self, defaults: bool = True) -> dict[str, Any]:
-        split = self.split.base if isinstance(self.split, Recipe) else self.split
-        digest = splits.digest_of(split, self.seed) if isinstance(split, str) else split.digest
-        return specify(self, {"name": self.split_name, "digest": digest}, defaults)
+        return by_timing(self.load_split(), self.design, self.protocol, str(self.engine))
 
     def recount(self, record: Record) -> dict[str, Any]:
         split, metrics = self.load_split(), record.metrics
@@ -130,23 +116,138 @@ class Run:
             counts[f"{part}_accuracy"] = metrics[f"{part}_correct"] / metrics[f"{part}_total"]
         return counts
 
-    # PyTorch loads only when something is trained: finding a published run needs none of it.
+    def check_weights(self, record: Record) -> list[str] | None:
+        from scanlib.experiment import count_training
+        from scanlib.network import Network
+        from scanlib.representations import moved_cosines
+
+        if self.design is _unknown_model:
+            return None
+        build = None if isinstance(self.design, Architecture) else self.design
+        network, split = Network.load(record.weights, build), self.load_split()
+        train, _ = splits.set_aside(split.train, self.protocol.validation, self.seed)
+        predictions = network.examine(*zip(*split.test, strict=True))
+        counts = count_training(network, train)
+        faults = differences(record.file(PREDICTIONS), predictions, record.metrics, counts)
+        return faults + moved_cosines(network, train, record.metrics)
+
+    def doubts(self) -> list[str]:
+        return repeating.doubts(compiled=self.engine == "compiled")
+
+    def _check_settings(self) -> None:
+        if not isinstance(self.protocol, Protocol):
+            raise ScanlibError(f"protocol must be a Protocol, not {self.protocol!r}.")
+        needs_torch = self.protocol.needs_torch or not isinstance(self.design, Architecture)
+        object.__setattr__(self, "engine", self.engine or ("torch" if needs_torch else "compiled"))
+        check_choice("engine", self.engine, ENGINES)
+        if needs_torch and self.engine != "torch":
+            raise ScanlibError(
+                "Your own model, batches, a validation share or a device need engine 'torch'."
+            )
+        check_choice("curve", self.curve, (True, False))
+        at_least(self, seed=0, threads=1)
+
+    def _name(self, *first: object) -> str:
+        words = [*map(str, first), f"seed {self.seed}", *self.protocol.departures]
+        return ", ".join([*words, "torch"] if self.engine == "torch" else words)
+
+    def _specify(self, data: object, model: object, defaults: bool) -> dict[str, Any]:
+        protocol = describe(self.protocol, defaults)
+        return dict(data=data, model=model, protocol=protocol, seed=self.seed, engine=self.engine)
+
+    @staticmethod
+    def _settings(specification: dict[str, Any]) -> dict[str, Any]:
+        protocol = Protocol(**specification["protocol"])
+        return dict(protocol=protocol, seed=specification["seed"], engine=specification["engine"])
+
+
+@dataclass(frozen=True)
+class Run(NetworkRun):
+    """One network, trained on one split from one seed.
+
+    The split is a name or a `Split`. The model is a preset's name, an `Architecture` or an
+    `OwnModel`. The seed also draws a seeded split that is given by name.
+    """
+
+    kind: ClassVar[str] = "seq2seq"
+
+    split: str | Split | Recipe
+    model: Model = "overall-best"
+    _: KW_ONLY
+    _once: str | None = field(default=None, repr=False)  # sets apart runs of an unnamed model
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.split, Split | Recipe):
+            splits.check_name(self.split)
+        model = preset(self.model) if isinstance(self.model, str) else self.model
+        if not isinstance(model, Architecture | OwnModel):
+            model = OwnModel(model)
+        is_unnamed = isinstance(model, OwnModel) and None in (model.name, model.version)
+        if is_unnamed and self._once is None:
+            object.__setattr__(self, "_once", uuid.uuid4().hex)
+        object.__setattr__(self, "model", model)
+        self._check_settings()
+
+    def __str__(self) -> str:
+        return self._name(self.split_name, self.model)
+
+    @property
+    def split_name(self) -> str:
+        return self.split if isinstance(self.split, str) else self.split.name
+
+    @property
+    def design(self) -> "Architecture | Build":
+        assert isinstance(self.model, Architecture | OwnModel)
+        return self.model.build if isinstance(self.model, OwnModel) else self.model
+
+    def load_split(self) -> Split:
+        split = self.split
+        if isinstance(split, str):
+            split = splits.load_split(split, self.seed)
+        elif isinstance(split, Recipe):
+            split = split.load(self.seed)
+        train, test = tuple(sorted(split.train)), tuple(sorted(split.test))
+        is_sorted = (train, test) == (split.train, split.test)
+        return split if is_sorted else Split(split.name, train, test)
+
+    def measure(self, network: "Network", train: Lines) -> dict[str, Any]:
+        from scanlib.representations import table_1
+
+        return table_1(network, train) if isinstance(self.model, Architecture) else {}
 
     def estimate(self) -> float:
-        from scanlib.machinery.estimates import estimate_seconds
+        from scanlib.machinery.estimates import on_scan
 
-        return estimate_seconds(self)
+        if isinstance(self.model, Architecture) and not isinstance(self.split, Split):
+            return on_scan(self.model, self.protocol, str(self.engine))
+        return super().estimate()
 
-    def execute(self, folder: Path, on_progress: OnProgress) -> Draft:
-        from scanlib.experiment import execute
+    def shortened(self, steps: int) -> "Run":
+        split = self.load_split()
+        train = split.train[:: len(split.train) // SAMPLE + 1]
+        sample = Split(split.name, train, shuffled(split.test, "sample")[:SAMPLE])
+        return replace(self, split=sample, protocol=self.protocol.shortened(steps))
 
-        return execute(self, folder, on_progress)
+    def specification(self, defaults: bool = True) -> dict[str, Any]:
+        split = self.split.base if isinstance(self.split, Recipe) else self.split
+        digest = splits.digest_of(split, self.seed) if isinstance(split, str) else split.digest
+        model = describe(self.model, defaults)
+        if isinstance(self.model, OwnModel):
+            model = {"name": str(self.model), "version": self.model.version, "once": self._once}
+        return self._specify({"name": self.split_name, "digest": digest}, model, defaults)
+
+    @classmethod
+    def from_specification(cls, specification: dict[str, Any]) -> "Run | None":
+        name, given = specification["data"]["name"], specification["model"]
+        try:
+            splits.check_name(name)
+        except ScanlibError:
+            return None
+        if "name" not in given:
+            return cls(name, Architecture(**given), **cls._settings(specification))
+        model = OwnModel(_unknown_model, given["name"], given["version"])
+        return cls(name, model, _once=given["once"], **cls._settings(specification))
 
 
-def specify(run: Any, data: dict[str, Any], defaults: bool) -> dict[str, Any]:
-    """The specification of a run that has a model, a protocol, a seed and an engine."""
-    model = describe(run.model, defaults)
-    if isinstance(run.model, OwnModel):
-        model = {"name": str(run.model), "version": run.model.version, "once": run._once}
-    protocol = describe(run.protocol, defaults)
-    return dict(data=data, model=model, protocol=protocol, seed=run.seed, engine=run.engine)
+def _unknown_model(words: int, actions: int) -> Any:
+    raise ScanlibError("This run's model is someone's own, and its code is not part of scanlib.")

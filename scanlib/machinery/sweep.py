@@ -5,16 +5,16 @@ from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from scanlib.errors import RunsFailed, ScanlibError, reason
 from scanlib.machinery.progress import progress_bar, say
-from scanlib.machinery.runs import Model, Run
+from scanlib.machinery.repeating import can_compile
+from scanlib.machinery.runs import Model, NetworkRun, Run
 from scanlib.machinery.workers import job_count, run_here
 from scanlib.settings import Protocol
 from scanlib.splits import Split
 from scanlib.storage.records import Record, Runnable, identity
-from scanlib.storage.store import Store
+from scanlib.storage.store import AnyRun, Store
 
 
 def train(
@@ -26,11 +26,18 @@ def train(
     engine: str | None = None,
     out: str | Path | None = None,
     force: bool = False,
+    curve: bool = True,
+    jobs: int | None = None,
 ) -> Record:
-    """Train and evaluate one network, unless `out` has that run already and `force` is off."""
-    run = Run(split, model, seed=seed, protocol=protocol or Protocol(), engine=engine)
+    """Train and evaluate one network, unless `out` has that run already and `force` is off.
+
+    With `curve=False` the learning curve has only the loss. `jobs` is the most cores to use.
+    Neither changes the weights.
+    """
+    protocol = protocol or Protocol()
+    run = Run(split, model, seed=seed, protocol=protocol, engine=engine, curve=curve)
     try:
-        return run_all([run], out=out, force=force)[0]
+        return run_all([run], out=out, jobs=jobs, force=force)[0]
     except RunsFailed as failed:
         raise failed.failures[0][1] from failed.failures[0][1].__cause__
 
@@ -69,11 +76,13 @@ def run_all(
         if scheduler:
             from scanlib.machinery.cluster import run_on_cluster
 
-            outcomes = run_on_cluster(missing, store, scheduler)
+            attempts = run_on_cluster(missing, store, scheduler)
+        elif len(missing) == 1:
+            attempts = run_here([_with_threads(missing[0], jobs)], store, 1, force)
         else:
-            outcomes = run_here(missing, store, min(jobs, len(missing)), force)
-        with progress_bar(seconds, store) as finished, closing(outcomes):
-            for n, result in outcomes:
+            attempts = run_here(missing, store, min(jobs, len(missing)), force)
+        with progress_bar(seconds, store) as finished, closing(attempts):
+            for n, result in attempts:
                 results[identity(missing[n])] = result
                 finished.append(missing[n])
                 if isinstance(result, Exception) and len(missing) > 1:
@@ -107,10 +116,15 @@ def _longest_first(runs: Sequence[Runnable]) -> tuple[dict[Runnable, float], lis
     return dict(sorted(seconds.items(), key=lambda each: -each[1])), failures
 
 
-def with_usable_engine(run: Any) -> Any:
+def with_usable_engine(run: AnyRun) -> AnyRun:
     """The run itself, or its twin on the PyTorch trainer where Numba cannot load."""
-    from scanlib.training import can_compile
-
-    if getattr(run, "engine", None) == "compiled" and not can_compile():
+    if isinstance(run, NetworkRun) and run.engine == "compiled" and not can_compile():
         return replace(run, engine="torch")
+    return run
+
+
+def _with_threads(run: Runnable, threads: int) -> Runnable:
+    """Only the compiled trainer can share one run among cores."""
+    if isinstance(run, NetworkRun) and run.engine == "compiled":
+        return replace(run, threads=threads)
     return run

@@ -4,7 +4,7 @@ import os
 import threading
 import time
 from collections.abc import Generator, Sequence
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 
 import joblib
 import psutil
@@ -30,12 +30,9 @@ def run_here(
     waiting = dict(enumerate(runs))
     crashes = 0
     while waiting:
-        workers = joblib.parallel_config(
-            "loky", inner_max_num_threads=1, initializer=_follow, initargs=(os.getpid(),)
-        )
         tasks = [joblib.delayed(_attempt)(n, run, store, force) for n, run in waiting.items()]
         try:
-            with workers:
+            with _guarded_workers():
                 parallel = joblib.Parallel(jobs, return_as="generator_unordered", batch_size=1)
                 for n, result in parallel(tasks):
                     del waiting[n]
@@ -47,10 +44,19 @@ def run_here(
                 break
     for n, run in waiting.items():  # alone now, so that the run that kills workers is found out
         try:
-            with workers:
+            with _guarded_workers():
                 yield from joblib.Parallel(2)([joblib.delayed(_attempt)(n, run, store, force)])
         except BrokenProcessPool:
             yield n, ScanlibError("its process was killed, perhaps for lack of memory.")
+
+
+def _guarded_workers() -> AbstractContextManager[object]:
+    """A new one for each use: joblib applies it when it is made, and not when it is entered."""
+    guard = {"initializer": _follow, "initargs": (os.getpid(),)}
+    config: AbstractContextManager[object] = joblib.parallel_config(
+        "loky", inner_max_num_threads=1, **guard
+    )
+    return config
 
 
 def _attempt(n: int, run: Runnable, store: Store, force: bool) -> Attempt:

@@ -2,29 +2,32 @@
 
 import hashlib
 import json
+import os
 from collections.abc import Callable
 from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any, ClassVar, NamedTuple, Protocol, Self
 
-from scanlib.errors import ScanlibError
+from scanlib.errors import ScanlibError, suggestion
 from scanlib.storage.files import sha256, write_atomically
 from scanlib.storage.provenance import provenance
 
 FORMAT = 1
 RECORD, PREDICTIONS, WEIGHTS = "record.json", "predictions.tsv.xz", "weights.safetensors"
-CHECKPOINT = "checkpoint.safetensors"
+OUTPUTS, CHECKPOINT = "outputs.json.xz", "checkpoint.safetensors"
 
 OnProgress = Callable[[float], None]  # told the share of a run that is done
 
 
 class Draft(NamedTuple):
+    """The part of a record that the run itself supplies."""
+
     status: str  # "finished" or "diverged"
     seconds: float
     metrics: dict[str, Any]
     curve: list[dict[str, Any]]
     files: list[str]  # those to keep, of what the run wrote
-    target: str | None = None  # what the trainer was compiled for
+    provenance: dict[str, Any]  # to add to what is known of the code and the machine
 
 
 class Runnable(Protocol):
@@ -32,6 +35,9 @@ class Runnable(Protocol):
 
     kind: ClassVar[str]
     revision: ClassVar[int]  # raised whenever the same specification would give other results
+
+    @property
+    def seed(self) -> int: ...
 
     def specification(self, defaults: bool = True) -> dict[str, Any]:
         """The run as JSON, with or without the fields that are at their defaults."""
@@ -48,6 +54,16 @@ class Runnable(Protocol):
     def recount(self, record: "Record") -> dict[str, Any]:
         """Those of a record's metrics that follow from its stored outputs, worked out again."""
 
+    def check_weights(self, record: "Record") -> list[str] | None:
+        """How the record differs from what its weights give. None if they cannot be tried."""
+
+    def doubts(self) -> list[str]:
+        """Why training on this machine cannot be expected to give a published run's bits."""
+
+    @classmethod
+    def from_specification(cls, specification: dict[str, Any]) -> Self | None:
+        """The run that a record describes. None if that is not enough, as with someone's data."""
+
 
 def identity(run: Runnable) -> str:
     """The run's hash. Defaults are left out, so that a new option does not rename old runs."""
@@ -59,6 +75,19 @@ def describe(settings: Any, defaults: bool) -> dict[str, Any]:
     """A flat dataclass as JSON, less the fields that do not count toward its equality."""
     values = ((field, getattr(settings, field.name)) for field in fields(settings) if field.compare)
     return {field.name: value for field, value in values if defaults or value != field.default}
+
+
+class MissingMetric(ScanlibError, KeyError):
+    """A KeyError too, since a record's metrics are a dictionary."""
+
+    __str__ = Exception.__str__
+
+
+class _Metrics(dict[str, Any]):
+    path = Path(RECORD)
+
+    def __missing__(self, name: str) -> Any:
+        raise MissingMetric(f"{self.path} has no metric {name!r}.{suggestion(name, self)}")
 
 
 @dataclass(frozen=True, repr=False)
@@ -97,7 +126,12 @@ class Record:
     @classmethod
     def read(cls, folder: str | Path) -> "Record":
         """The record in a run's folder."""
-        path = Path(folder) / RECORD
+        if not isinstance(folder, str | os.PathLike):
+            raise ScanlibError(f"Expected the path of a run's folder, not {folder!r}.")
+        path = Path(folder).expanduser()
+        path = path if path.name == RECORD else path / RECORD
+        if not path.parent.is_dir():
+            raise ScanlibError(f"There is no folder {path.parent}.")
         advice = "Move its folder away to train that run again."
         try:
             content = json.loads(path.read_text(encoding="utf-8"))
@@ -111,22 +145,34 @@ class Record:
                 raise ScanlibError(f"The record {path} has no valid {name!r}. {advice}")
         if any(Path(name).name != name for name in content["files"]):
             raise ScanlibError(f"The record {path} names a file outside its folder. {advice}")
+        content["metrics"] = _Metrics(content["metrics"])
+        content["metrics"].path = path
         return cls(path.parent, **{name: content[name] for name in names})
 
 
-def write_record(folder: Path, run: Runnable, outcome: Draft) -> None:
+def check_against_record(path: Path) -> None:
+    """Refuse a run's file that is damaged. A file with no record beside it passes."""
+    try:
+        record = Record.read(path.parent)
+    except ScanlibError:
+        return
+    if path.name in record.files:
+        record.file(path.name)
+
+
+def write_record(folder: Path, run: Runnable, draft: Draft) -> None:
     content = {
         "format": FORMAT,
         "id": identity(run),
         "kind": run.kind,
         "revision": run.revision,
         "specification": run.specification(),
-        "status": outcome.status,
-        "seconds": round(outcome.seconds, 2),
-        "metrics": outcome.metrics,
-        "curve": outcome.curve,
-        "files": {name: sha256(folder / name) for name in outcome.files},
-        "provenance": provenance() | {"target": outcome.target},
+        "status": draft.status,
+        "seconds": round(draft.seconds, 2),
+        "metrics": draft.metrics,
+        "curve": draft.curve,
+        "files": {name: sha256(folder / name) for name in draft.files},
+        "provenance": provenance() | draft.provenance,
     }
     lines = (f' "{key}": {json.dumps(value, allow_nan=False)}' for key, value in content.items())
     write_atomically(folder / RECORD, ("{\n" + ",\n".join(lines) + "\n}\n").encode())

@@ -3,20 +3,14 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
 
 from scanlib.errors import ScanlibError, at_least, check_choice, within
-from scanlib.machinery.brief_runs import (
-    Trained,
-    estimate_by_starting,
-    execute_briefly,
-    read_outputs,
-)
-from scanlib.storage.records import Draft, OnProgress, Record, describe
+from scanlib.machinery.brief_runs import BriefRun, Trained, read_outputs
+from scanlib.storage.records import OnProgress, describe
 from scanlib.storage.store import Result
 from scanlib.studies.curriculum import task
 from scanlib.studies.curriculum.networks import NETWORKS, Learners
@@ -28,9 +22,8 @@ STEPS = 3  # gradient steps in a trial
 
 
 @dataclass(frozen=True)
-class Curriculum:
+class Curriculum(BriefRun):
     kind: ClassVar[str] = "curriculum"
-    revision: ClassVar[int] = 1
 
     cues: str = "aligned"
     order: str = "blocked"
@@ -106,20 +99,8 @@ class Curriculum:
     def measure(self, outputs: dict[str, Any]) -> dict[str, Any]:
         return dict(self.scores(np.array(outputs["final"])).mean().round(4))
 
-    def specification(self, defaults: bool = True) -> dict[str, Any]:
-        return describe(self, defaults)
-
     def shortened(self, steps: int) -> "Curriculum":
         return replace(self, passes=min(self.passes, math.ceil(steps / (9 * STEPS))), learners=10)
-
-    def recount(self, record: Record) -> dict[str, Any]:
-        return self.measure(read_outputs(record))
-
-    def estimate(self) -> float:
-        return estimate_by_starting(self)
-
-    def execute(self, folder: Path, on_progress: OnProgress) -> Draft:
-        return execute_briefly(folder, lambda: self.train(on_progress), self.measure)
 
 
 def learners(results: Sequence[Result[Curriculum]]) -> pd.DataFrame:

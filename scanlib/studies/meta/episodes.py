@@ -82,7 +82,7 @@ class Renaming:
 
     def tests(self, random: Random) -> dict[str, list[Episode]]:
         """Under "test", the paper's. Under "usual support", a support like those of training."""
-        bare = ["turn " * (word in DIRECTIONS) + word for word in self.lexicon]
+        bare = [f"turn {word}" if word in DIRECTIONS else word for word in self.lexicon]
         alone = [Pair(*pair) for pair in zip(bare, self.lexicon.values(), strict=True)]
         usual = [*self.draw_frames(random).support]
         # Add-jump's own frames have "jump" only alone, so a draw from them would lack it.
@@ -118,6 +118,7 @@ class MutualExclusivity:
 
     seed: int  # picks the five of the 24 assignments that are withheld
 
+    split = None  # it is not drawn from SCAN
     WORDS = ("dax", "lug", "wif", "zup")
     COLOURS = ("BLUE", "GREEN", "RED", "YELLOW")
 

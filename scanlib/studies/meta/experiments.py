@@ -94,7 +94,7 @@ EXPERIMENTS: dict[str, list[Any]] = {
 def _numbers() -> Iterator[Number]:
     for name, (runs, value) in CONDITIONS.items():
         source = REVIEWS if runs[0].generator == "24 verbs" else NOTES
-        retuned = "; its rate was raised after a first run" * (name == "Around right")
+        retuned = "; its rate was raised after a first run" if name == "Around right" else ""
         yield Number(META, f"{name} ({SMALLER}{retuned})", source, value, runs, count)
     claim, runs = f"Mutual exclusivity as reviewed ({SMALLER})", compact("mutual exclusivity", 5)
     yield Number(META, claim, REVIEWS, REVIEWED_MUTUAL_EXCLUSIVITY, runs, count)

@@ -12,6 +12,7 @@ from scanlib.errors import ScanlibError, suggestion
 from scanlib.network import BATCH
 from scanlib.pairs import Pair
 from scanlib.scoring import Prediction
+from scanlib.storage.records import check_against_record
 from scanlib.storage.tensor_files import read_tensors, write_tensors
 from scanlib.studies.meta.model import MetaSeq2Seq, Reading, Sequences
 from scanlib.vocabulary import EOS, MARKERS, SOS, Vocabulary
@@ -87,6 +88,7 @@ class MetaNetwork:
 
     @classmethod
     def load(cls, path: str | Path) -> "MetaNetwork":
+        check_against_record(Path(path))
         tensors, header = read_tensors(Path(path), WEIGHTS_FORMAT)
         try:
             with torch.device("meta"):  # allocates nothing on the word of the header

@@ -2,19 +2,33 @@
 
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass, replace
-from itertools import islice
+from functools import partial
+from itertools import chain, islice
 from pathlib import Path
 from random import Random
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from scanlib import splits
 from scanlib.errors import at_least, check_choice, within
-from scanlib.machinery.brief_runs import estimate_by_starting
+from scanlib.machinery.brief_runs import StudyRun
 from scanlib.machinery.runs import SAMPLE
 from scanlib.pairs import Pair
-from scanlib.scoring import Prediction, read_predictions, tally
-from scanlib.storage.records import PREDICTIONS, Draft, OnProgress, Record, describe
+from scanlib.scoring import Prediction, differences, read_predictions, tally, write_predictions
+from scanlib.storage.records import (
+    CHECKPOINT,
+    PREDICTIONS,
+    WEIGHTS,
+    Draft,
+    OnProgress,
+    Record,
+    describe,
+)
 from scanlib.studies.meta.episodes import GENERATORS, Episode, Generator, Plain, generator_of
+
+if TYPE_CHECKING:
+    from scanlib.studies.meta.training import MetaTrainer
+
+MONITORED = 5  # episodes for the curve, drawn like those of training and never trained on
 
 SIZES: dict[str, dict[str, Any]] = {
     "paper": {"width": 200, "layers": 2, "dropout": 0.5, "learning_rate": 0.001},
@@ -30,11 +44,10 @@ def settings(size: str, generator: str) -> dict[str, Any]:
 
 
 @dataclass(frozen=True)
-class Meta:
+class Meta(StudyRun):
     """One network, meta-trained on a generator's episodes. The defaults are the paper's."""
 
     kind: ClassVar[str] = "meta_seq2seq"
-    revision: ClassVar[int] = 1
 
     generator: str
     _: KW_ONLY
@@ -58,7 +71,9 @@ class Meta:
 
     def __str__(self) -> str:
         words = ["meta", self.generator, self.size, *self.ablations, f"seed {self.seed}"]
-        return ", ".join(words + [f"{self.episodes:,} episodes"] * (self.episodes != 10_000))
+        if self.episodes != Meta.episodes:
+            words.append(f"{self.episodes:,} episodes")
+        return ", ".join(words)
 
     @property
     def size(self) -> str:
@@ -67,8 +82,8 @@ class Meta:
 
     @property
     def ablations(self) -> list[str]:
-        switches = "support_loss", "decoder_attention"
-        return [f"no {x.replace('_', ' ')}" for x in switches if not getattr(self, x)]
+        parts = {"support loss": self.support_loss, "decoder attention": self.decoder_attention}
+        return [f"no {part}" for part, present in parts.items() if not present]
 
     @property
     def source(self) -> Generator:
@@ -80,8 +95,13 @@ class Meta:
 
     @property
     def shape(self) -> dict[str, Any]:
-        names = "width", "layers", "dropout", "memory", "decoder_attention"
-        return {name: getattr(self, name) for name in names}
+        return {
+            "width": self.width,
+            "layers": self.layers,
+            "dropout": self.dropout,
+            "memory": self.memory,
+            "decoder_attention": self.decoder_attention,
+        }
 
     def episode(self, n: int) -> Episode:
         """The nth episode of training. Those with a negative number are never trained on."""
@@ -124,7 +144,7 @@ class Meta:
         return {"unseen_correct": sum(right), "unseen_total": len(right)}
 
     def specification(self, defaults: bool = True) -> dict[str, Any]:
-        split = getattr(self.source, "split", None)
+        split = self.source.split
         data = {"name": split, "digest": splits.digest_of(split, 0)} if split else None
         return {"data": data, **describe(self, defaults)}
 
@@ -134,10 +154,42 @@ class Meta:
     def recount(self, record: Record) -> dict[str, Any]:
         return self.count(read_predictions(record.file(PREDICTIONS)))
 
-    def estimate(self) -> float:
-        return estimate_by_starting(self)
+    def check_weights(self, record: Record) -> list[str]:
+        from scanlib.studies.meta.network import MetaNetwork
+        from scanlib.studies.meta.training import answer
+
+        predictions = answer(MetaNetwork.load(record.weights), chain(*self.tests().values()))
+        return differences(record.file(PREDICTIONS), predictions, record.metrics, {})
+
+    def prepare(self) -> "MetaTrainer":
+        """A fresh network, in its trainer."""
+        import torch
+
+        from scanlib.machinery.guards import move_to_device
+        from scanlib.studies.meta.network import MetaNetwork
+        from scanlib.studies.meta.training import MetaTrainer
+
+        torch.manual_seed(self.seed)
+        network = MetaNetwork.build(self.shape, *zip(*self.source.lines, strict=True))
+        move_to_device(network.model, self.device)
+        return MetaTrainer(
+            network, self.episode, self.episodes, self.learning_rate, self.support_loss, self.seed
+        )
 
     def execute(self, folder: Path, on_progress: OnProgress) -> Draft:
-        from scanlib.studies.meta.training import execute
+        from scanlib.machinery.processor import one_thread
+        from scanlib.studies.meta.training import accuracies, answer
+        from scanlib.training import train_to_the_end
 
-        return execute(self, folder, on_progress)
+        held_out = [self.episode(-n) for n in range(1, MONITORED + 1)]
+        with one_thread():
+            trainer = self.prepare()
+            monitor = partial(accuracies, trainer.network, held_out)
+            progress = train_to_the_end(
+                trainer, self.episodes, 1, monitor, folder / CHECKPOINT, on_progress
+            )
+            predictions = answer(trainer.network, chain(*self.tests().values()))
+        write_predictions(folder / PREDICTIONS, predictions)
+        trainer.network.save(folder / WEIGHTS)
+        metrics = self.count(predictions) | self.count_leak(predictions)
+        return progress.draft(metrics | {"episodes": progress.trials})

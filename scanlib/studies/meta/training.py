@@ -1,9 +1,7 @@
-"""Meta-training: one episode for each update, and then the tests."""
+"""Meta-training: one episode for each update."""
 
-from collections.abc import Iterable
-from pathlib import Path
+from collections.abc import Callable, Iterable
 from random import Random
-from typing import TYPE_CHECKING
 
 import numpy as np
 import torch
@@ -11,19 +9,13 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from scanlib.decoding import after_sos
-from scanlib.machinery.processor import check_device, one_thread
-from scanlib.scoring import Prediction, count_correct, write_predictions
-from scanlib.storage.checkpoints import adam_moments, restore_adam, train_from_checkpoint
-from scanlib.storage.records import CHECKPOINT, PREDICTIONS, WEIGHTS, Draft, OnProgress
+from scanlib.scoring import Prediction, count_correct
+from scanlib.storage.checkpoints import adam_moments, restore_adam
 from scanlib.studies.meta.episodes import Episode
 from scanlib.studies.meta.model import Reading
 from scanlib.studies.meta.network import MetaNetwork
 
-if TYPE_CHECKING:
-    from scanlib.studies.meta.runs import Meta
-
 CLIP = 50.0
-MONITORED = 5  # episodes, drawn like those of training and never trained on
 
 
 def episode_loss(network: MetaNetwork, episode: Episode, support_loss: bool) -> Tensor:
@@ -49,17 +41,32 @@ def episode_loss(network: MetaNetwork, episode: Episode, support_loss: bool) -> 
 class MetaTrainer:
     """Halfway through, Adam starts afresh at a tenth of the learning rate."""
 
-    def __init__(self, network: MetaNetwork, run: "Meta") -> None:
-        self.network, self.run, self.halfway = network, run, run.episodes // 2
+    target: str | None = None
+
+    def __init__(
+        self,
+        network: MetaNetwork,
+        episode: Callable[[int], Episode],
+        episodes: int,
+        learning_rate: float,
+        support_loss: bool,
+        seed: int,
+    ) -> None:
+        self.network, self.model, self.episode, self.seed = network, network.model, episode, seed
+        self.halfway, self.learning_rate, self.support_loss = (
+            episodes // 2,
+            learning_rate,
+            support_loss,
+        )
         self.optimizer = self._adam(late=False)
 
     def train(self, start: int, stop: int) -> NDArray[np.float64]:
-        model, losses = self.network.model.train(), []
+        model, losses = self.model.train(), []
         for n in range(start, stop):
             if n == self.halfway:
                 self.optimizer = self._adam(late=True)
-            torch.manual_seed(Random(f"dropout:{self.run.seed}:{n}").getrandbits(63))
-            loss = episode_loss(self.network, self.run.episode(n), self.run.support_loss)
+            torch.manual_seed(Random(f"dropout:{self.seed}:{n}").getrandbits(63))
+            loss = episode_loss(self.network, self.episode(n), self.support_loss)
             self.optimizer.zero_grad()
             loss.backward()
             for side in model.reader, model.decoder:
@@ -69,58 +76,35 @@ class MetaTrainer:
         return np.array(losses)
 
     def moments(self) -> dict[str, Tensor]:
-        return adam_moments(self.network.model, self.optimizer)
+        return adam_moments(self.model, self.optimizer)
 
-    def restore(self, moments: dict[str, Tensor], episodes: int) -> None:
-        late = episodes > self.halfway
+    def restore(self, moments: dict[str, Tensor], trials: int) -> None:
+        late = trials > self.halfway
         self.optimizer = self._adam(late)
-        restore_adam(self.network.model, self.optimizer, moments, episodes - late * self.halfway)
+        updates = trials - self.halfway if late else trials
+        restore_adam(self.model, self.optimizer, moments, updates)
 
     def _adam(self, late: bool) -> torch.optim.Adam:
-        rate = self.run.learning_rate / (10 if late else 1)
-        return torch.optim.Adam(self.network.model.parameters(), rate, fused=True)
-
-
-def execute(run: "Meta", folder: Path, on_progress: OnProgress) -> Draft:
-    held_out = [run.episode(-n) for n in range(1, MONITORED + 1)]
-
-    def monitor() -> dict[str, float]:
-        found = {"query_accuracy": _accuracy(network, held_out)}
-        if run.memory:  # this one rises when the network has begun to read its memory
-            again = [Episode(x.support, x.support) for x in held_out]
-            found["support_accuracy"] = _accuracy(network, again)
-        return found
-
-    check_device(run.device)
-    with one_thread():
-        torch.manual_seed(run.seed)
-        network = MetaNetwork.build(run.shape, *zip(*run.source.lines, strict=True))
-        network.model.to(run.device)
-        trainer = MetaTrainer(network, run)
-        progress = train_from_checkpoint(
-            network.model, trainer, run.episodes, 1, monitor, folder / CHECKPOINT, on_progress
-        )
-        predictions = answer_tests(network, run)
-        write_predictions(folder / PREDICTIONS, predictions)
-        network.save(folder / WEIGHTS)
-    metrics = run.count(predictions) | run.count_leak(predictions)
-    return progress.outcome(metrics | {"episodes": progress.trials})
-
-
-def answer_tests(network: MetaNetwork, run: "Meta") -> list[Prediction]:
-    """There is no length oracle here, so the stored oracle is the prediction itself."""
-    found = answer(network, [x for part in run.tests().values() for x in part])
-    return [x._replace(oracle=x.actions) for x in found]
+        rate = self.learning_rate / (10 if late else 1)
+        return torch.optim.Adam(self.model.parameters(), rate, fused=True)
 
 
 def answer(network: MetaNetwork, episodes: Iterable[Episode]) -> list[Prediction]:
+    """There is no length oracle here, so the stored oracle is the prediction itself."""
     return [
-        prediction
+        prediction._replace(oracle=prediction.actions)
         for support, queries in episodes
         for prediction in network.predict_all(support, [line.command for line in queries])
     ]
 
 
-def _accuracy(network: MetaNetwork, episodes: list[Episode]) -> float:
-    targets = [line.actions for episode in episodes for line in episode.queries]
-    return count_correct(answer(network, episodes), targets) / len(targets)
+def accuracies(network: MetaNetwork, episodes: list[Episode]) -> dict[str, float]:
+    """A point of the learning curve."""
+    asked = {"query_accuracy": episodes}
+    if network.model.reader.memory:  # this one rises when the network has begun to read its memory
+        asked["support_accuracy"] = [Episode(x.support, x.support) for x in episodes]
+    found = {}
+    for name, part in asked.items():
+        targets = [line.actions for episode in part for line in episode.queries]
+        found[name] = count_correct(answer(network, part), targets) / len(targets)
+    return found

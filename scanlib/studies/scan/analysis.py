@@ -39,6 +39,7 @@ def curves(results: Results) -> pd.DataFrame:
         for result in results
         for part, name in (("train", "training commands"), ("test", "test commands"))
         for point in result.record.curve
+        if f"{part}_accuracy" in point  # a run can be trained without them
     )
 
 

@@ -108,7 +108,8 @@ def _median_runs() -> Iterator[Number]:
 
 def _composed() -> Iterator[Number]:
     for n, (mean, sem) in paper.COMPOSED.items():
-        claim = f'{n} composed "jump" command{"s" * (n > 1)} in training'
+        commands = "command" if n == 1 else "commands"
+        claim = f'{n} composed "jump" {commands} in training'
         source = "Figure 5, measured" if n <= 4 else "Experiment 3; SEM measured from Figure 5"
         runs = condition(composed_split(n), "top-jump")
         yield Number("exp4_composed_jump", claim, source, mean, runs, count, sem)

@@ -2,15 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
 
 from scanlib.errors import at_least, check_choice, within
-from scanlib.machinery.brief_runs import estimate_by_starting, execute_briefly, read_outputs
-from scanlib.storage.records import Draft, OnProgress, Record, describe
+from scanlib.machinery.brief_runs import BriefRun, Trained
+from scanlib.storage.records import OnProgress, describe
 from scanlib.storage.store import Result
 from scanlib.studies.symbols.task import CONDITIONS, confusion, scores
 
@@ -18,9 +17,8 @@ METHODS = ("ideal", "autodiff", "closest", "random")
 
 
 @dataclass(frozen=True)
-class Symbols:
+class Symbols(BriefRun):
     kind: ClassVar[str] = "symbols"
-    revision: ClassVar[int] = 1
 
     condition: str
     method: str = "autodiff"
@@ -38,31 +36,21 @@ class Symbols:
         at_least(self, labels=0, most=10)
 
     def __str__(self) -> str:
-        help_given = [
-            f"{x} {getattr(self, x):g}" for x in ("labels", "broader") if getattr(self, x)
-        ]
-        return ", ".join(["symbols", self.condition, self.method, *help_given])
+        help_given = {"labels": self.labels, "broader": self.broader}
+        words = [f"{name} {value:g}" for name, value in help_given.items() if value]
+        return ", ".join(["symbols", self.condition, self.method, *words])
+
+    def train(self, on_progress: OnProgress) -> Trained:
+        from scanlib.studies.symbols.training import train
+
+        return train(**self.specification(), on_progress=on_progress)
 
     def measure(self, outputs: dict[str, Any]) -> dict[str, Any]:
         table = scores(CONDITIONS[self.condition], confusion(np.array(outputs["readings"])))
         return dict(table.to_dict("list"))
 
-    def specification(self, defaults: bool = True) -> dict[str, Any]:
-        return describe(self, defaults)
-
     def shortened(self, steps: int) -> "Symbols":
         return replace(self, updates=min(self.updates, steps))
-
-    def recount(self, record: Record) -> dict[str, Any]:
-        return self.measure(read_outputs(record))
-
-    def estimate(self) -> float:
-        return estimate_by_starting(self)
-
-    def execute(self, folder: Path, on_progress: OnProgress) -> Draft:
-        from scanlib.studies.symbols.training import train
-
-        return execute_briefly(folder, lambda: train(self, on_progress), self.measure)
 
 
 def networks(results: Sequence[Result[Symbols]]) -> pd.DataFrame:

@@ -1,7 +1,5 @@
 """Four ways to train the classifier. The names are the paper's; the formulas are our reading."""
 
-from typing import TYPE_CHECKING
-
 import torch
 from torch import Tensor, nn
 
@@ -9,9 +7,6 @@ from scanlib.machinery.brief_runs import Trained
 from scanlib.storage.records import OnProgress
 from scanlib.studies.stacked import StackedLinear, gumbel
 from scanlib.studies.symbols.task import CONDITIONS, digits
-
-if TYPE_CHECKING:
-    from scanlib.studies.symbols.runs import Symbols
 
 BATCH, HIDDEN, LEARNING_RATE = 64, 128, 0.001
 
@@ -34,10 +29,20 @@ def pair_loss(method: str, belief: Tensor, truth: Tensor, program: Tensor, done:
     return -belief.gather(-1, chosen[..., None])[..., 0]
 
 
-def train(run: "Symbols", on_progress: OnProgress) -> Trained:
-    torch.manual_seed(run.seed)
-    condition, n = CONDITIONS[run.condition], run.networks
-    stack = n if condition.shared else 2 * n
+def train(
+    *,
+    condition: str,
+    method: str,
+    labels: int,
+    broader: float,
+    networks: int,
+    updates: int,
+    seed: int,
+    on_progress: OnProgress,
+) -> Trained:
+    torch.manual_seed(seed)
+    task, n = CONDITIONS[condition], networks
+    stack = n if task.shared else 2 * n
     layers = StackedLinear(stack, 64, HIDDEN), nn.ReLU(), StackedLinear(stack, HIDDEN, 10)
     classifier = nn.Sequential(*layers)
     optimizer = torch.optim.Adam(classifier.parameters(), LEARNING_RATE, fused=True)
@@ -47,34 +52,34 @@ def train(run: "Symbols", on_progress: OnProgress) -> Trained:
         logits: Tensor = classifier(images.reshape(stack, -1, 64))
         return logits.reshape(n, 2, -1, 10).log_softmax(-1)
 
-    images, labels = (torch.tensor(x) for x in digits("train"))
-    images, sizes = images.float(), labels.bincount()
+    images, classes = (torch.tensor(x) for x in digits("train"))
+    images, sizes = images.float(), classes.bincount()
 
     def images_of(wanted: Tensor) -> Tensor:
         rows = (sizes.cumsum(0) - sizes)[wanted] + (torch.rand(wanted.shape) * sizes[wanted]).long()
         return images[rows]
 
     # Each network's labelled images are of different digits, and both its classifiers get them.
-    named = torch.rand(n, 1, 10).argsort(-1)[..., : run.labels]
+    named = torch.rand(n, 1, 10).argsort(-1)[..., :labels]
     labelled, named = images_of(named).expand(-1, 2, -1, -1), named.expand(-1, 2, -1)
 
-    program = torch.tensor(condition.program).flatten()
-    trained = torch.tensor(condition.trained).flatten().float()
-    chances = (1 - run.broader) * trained / trained.sum() + run.broader / 100
+    program = torch.tensor(task.program).flatten()
+    trained = torch.tensor(task.trained).flatten().float()
+    chances = (1 - broader) * trained / trained.sum() + broader / 100
     curve = []
-    for update in range(1, run.updates + 1):
+    for update in range(1, updates + 1):
         pairs = torch.multinomial(chances, n * BATCH, replacement=True).view(n, BATCH)
         left, right = read(images_of(torch.stack([pairs // 10, pairs % 10], 1))).unbind(1)
         belief = (left[..., :, None] + right[..., None, :]).flatten(-2)
-        loss = pair_loss(run.method, belief, pairs, program, update / run.updates).mean(1)
-        if run.labels:
+        loss = pair_loss(method, belief, pairs, program, update / updates).mean(1)
+        if labels:
             loss = loss - read(labelled).gather(-1, named[..., None]).mean((1, 2, 3))
         optimizer.zero_grad()
         loss.sum().backward()
         optimizer.step()
-        if update % 100 == 0 or update == run.updates:
+        if update % 100 == 0 or update == updates:
             curve.append({"update": update, "loss": round(loss.mean().item(), 4)})
         if update % 20 == 0:
-            on_progress(update / run.updates)
+            on_progress(update / updates)
     readings = read(torch.tensor(digits("test")[0]).float().expand(n, 2, -1, -1)).argmax(-1)
     return {"readings": readings.tolist()}, curve

@@ -49,9 +49,11 @@ def translations(results: Results, word: str) -> pd.DataFrame:
     def marked(result: Result[Translation], frame: str) -> str:
         output = translation(result, frame, word)
         strict, lenient = (output in accepted(frame, word, x) for x in (False, True))
-        mark = "✓ " if strict else "(✓) " * lenient
+        text = output.replace(" .", ".")
+        if lenient:
+            text = f"✓ {text}" if strict else f"(✓) {text}"
         seen = probe(frame, word) in result.record.metrics["exposure"]["seen"]
-        return mark + output.replace(" .", ".") + " (seen)" * seen
+        return f"{text} (seen)" if seen else text
 
     return pd.DataFrame(
         {"English": f"{frame} {word}."} | {f"Seed {x.run.seed}": marked(x, frame) for x in results}

@@ -48,5 +48,7 @@ def sentences() -> Iterator[tuple[str, str]]:
     for subject, modifier, (word, mot) in product(SUBJECTS, MODIFIERS, predicates):
         english, plain, negated, feminine, plural = subject
         french = negated if modifier.startswith(("not", "never")) else plain
-        ending = "e" * (feminine and not mot.endswith("e")) + "s" * plural
+        ending = "e" if feminine and not mot.endswith("e") else ""
+        if plural:
+            ending += "s"
         yield f"{english} {modifier} {word}.", f"{french} {MODIFIERS[modifier]} {mot}{ending}."

@@ -3,50 +3,52 @@
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass, replace
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
-from scanlib.errors import ScanlibError, at_least, check_choice
-from scanlib.machinery.runs import ENGINES, SAMPLE, Run, specify
+from scanlib.errors import ScanlibError, at_least
+from scanlib.machinery.runs import SAMPLE, NetworkRun
 from scanlib.scoring import Prediction, read_predictions
-from scanlib.settings import Architecture, Protocol, preset
-from scanlib.splits import Split
-from scanlib.storage.records import PREDICTIONS, WEIGHTS, Draft, OnProgress, Record
+from scanlib.settings import Architecture, preset
+from scanlib.splits import Lines, Split
+from scanlib.storage.records import PREDICTIONS, Draft, OnProgress, Record, describe
 from scanlib.studies.translation import probes
-from scanlib.studies.translation.corpus import TATOEBA_DIGEST, Corpus, load_corpus
+from scanlib.studies.translation.corpus import NAMES, TATOEBA_DIGEST, Corpus, load_corpus
+
+if TYPE_CHECKING:
+    from scanlib.network import Network
 
 
 @dataclass(frozen=True)
-class Translation:
+class Translation(NetworkRun):
     """One network, trained on a corpus and on `copies` of "I am daxy".
 
     The seed also draws the test pairs, so runs that differ only in copies share them.
     """
 
     kind: ClassVar[str] = "translation"
-    revision: ClassVar[int] = Run.revision
 
     corpus: str | Corpus = "tatoeba"
     model: str | Architecture = "translation"
     _: KW_ONLY
     copies: int = 0
-    seed: int = 0
-    protocol: Protocol = Protocol()  # noqa: RUF009
-    engine: str = "compiled"
 
     def __post_init__(self) -> None:
         if self.corpus != "tatoeba" and not isinstance(self.corpus, Corpus):
             object.__setattr__(self, "corpus", load_corpus(self.corpus))
         if not isinstance(self.model, Architecture):
             object.__setattr__(self, "model", preset(self.model))
-        check_choice("engine", self.engine, ENGINES)
+        self._check_settings()
         if self.protocol.needs_torch:
             raise ScanlibError("A translation run takes no batches, validation share or device.")
         at_least(self, copies=0, most=100_000)
-        at_least(self, seed=0)
 
     def __str__(self) -> str:
-        words = [self.corpus_name, str(self.model), f"{self.copies} copies", f"seed {self.seed}"]
-        return ", ".join(words + self.protocol.departures + ["torch"] * (self.engine == "torch"))
+        return self._name(self.corpus_name, self.model, f"{self.copies} copies")
+
+    @property
+    def design(self) -> Architecture:
+        assert isinstance(self.model, Architecture)
+        return self.model
 
     @property
     def corpus_name(self) -> str:
@@ -56,7 +58,6 @@ class Translation:
         return load_corpus(self.corpus) if isinstance(self.corpus, str) else self.corpus
 
     def load_split(self) -> Split:
-        """The run's lines in sorted order, which is also the order of its predictions."""
         split = self.load_corpus().split(self.seed)
         train = [*split.train, *[probes.NEW_PAIR] * self.copies]
         return Split(split.name, sorted(train), sorted(split.test))
@@ -69,32 +70,27 @@ class Translation:
     def specification(self, defaults: bool = True) -> dict[str, Any]:
         digest = TATOEBA_DIGEST if isinstance(self.corpus, str) else self.corpus.digest
         data = {"name": self.corpus_name, "digest": digest, "copies": self.copies}
-        return specify(self, data, defaults)
+        return self._specify(data, describe(self.model, defaults), defaults)
 
-    def recount(self, record: Record) -> dict[str, Any]:
-        run = self._seq2seq()
-        found = measure(run.load_split(), read_predictions(record.file(PREDICTIONS)))
-        del found["bleu_signature"]  # which names a version
-        return run.recount(record) | found
+    @classmethod
+    def from_specification(cls, specification: dict[str, Any]) -> "Translation | None":
+        data, model = specification["data"], Architecture(**specification["model"])
+        if data["name"] not in NAMES:
+            return None
+        return cls(data["name"], model, copies=data["copies"], **cls._settings(specification))
 
-    def estimate(self) -> float:
-        return self._seq2seq().estimate()
+    def measure(self, network: "Network", train: Lines) -> dict[str, Any]:
+        return {"probes": dict(zip(probes.PROBES, network.predict(probes.PROBES), strict=True))}
 
     def execute(self, folder: Path, on_progress: OnProgress) -> Draft:
-        from scanlib.machinery.processor import one_thread
-        from scanlib.network import Network
+        draft = super().execute(folder, on_progress)
+        found = measure(self.load_split(), read_predictions(folder / PREDICTIONS))
+        return draft._replace(metrics=draft.metrics | found)
 
-        run = self._seq2seq()
-        outcome = run.execute(folder, on_progress)
-        with one_thread():
-            answers = Network.load(folder / WEIGHTS).predict_all(probes.PROBES)
-        found = measure(run.load_split(), read_predictions(folder / PREDICTIONS))
-        found["probes"] = {x: y.actions for x, y in zip(probes.PROBES, answers, strict=True)}
-        return outcome._replace(metrics=outcome.metrics | found)
-
-    def _seq2seq(self) -> Run:
-        split = self.load_split()
-        return Run(split, self.model, seed=self.seed, protocol=self.protocol, engine=self.engine)
+    def recount(self, record: Record) -> dict[str, Any]:
+        found = measure(self.load_split(), read_predictions(record.file(PREDICTIONS)))
+        del found["bleu_signature"]  # which names a version
+        return super().recount(record) | found
 
 
 def measure(split: Split, predictions: Sequence[Prediction]) -> dict[str, Any]:

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from scanlib.claims import Conclusion, Number, beats, count
-from scanlib.studies.vars.runs import CONDITIONS, Vars
+from scanlib.studies.vars.runs import Vars
+from scanlib.studies.vars.tasks import CONDITIONS
 
 CHAPTER, ABSTRACT = "exp12_vars", "Vankov & Bowers (2020), abstract"
 

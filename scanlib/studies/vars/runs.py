@@ -2,30 +2,22 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
 
 from scanlib.errors import at_least, check_choice
-from scanlib.machinery.brief_runs import estimate_by_starting, execute_briefly, read_outputs
+from scanlib.machinery.brief_runs import BriefRun, Trained
 from scanlib.scoring import tally
-from scanlib.storage.records import Draft, OnProgress, Record, describe
+from scanlib.storage.records import OnProgress, describe
 from scanlib.storage.store import Result
-from scanlib.studies.vars import odd_one_out, recall
-
-# Each simulation's conditions. The first three are the authors'.
-CONDITIONS = {
-    1: ("baseline", "symbols only", "full VARS", "slot input only", "fixed slots", "hidden state"),
-    2: ("baseline", "objects only", "full VARS"),
-}
+from scanlib.studies.vars.tasks import CONDITIONS, TASKS, Task, outputs_vars
 
 
 @dataclass(frozen=True)
-class Vars:
+class Vars(BriefRun):
     kind: ClassVar[str] = "vars"
-    revision: ClassVar[int] = 1
 
     condition: str
     simulation: int = 1
@@ -41,26 +33,29 @@ class Vars:
 
     def __str__(self) -> str:
         words = [f"vars {self.simulation}", self.condition, f"seed {self.seed}"]
-        return ", ".join(words + [f"{self.budget:,} updates"] * (self.updates is not None))
+        if self.updates is not None:
+            words.append(f"{self.updates:,} updates")
+        return ", ".join(words)
 
     @property
-    def task(self) -> Any:
-        return recall if self.simulation == 1 else odd_one_out
+    def task(self) -> Task:
+        return TASKS[self.simulation]
 
     @property
     def budget(self) -> int:
-        return int(self.updates or self.task.UPDATES)
+        return self.updates or self.task.UPDATES
 
-    @property
-    def outputs_vars(self) -> bool:
-        return self.condition not in ("baseline", "slot input only")
+    def train(self, on_progress: OnProgress) -> Trained:
+        from scanlib.studies.vars.training import train
+
+        return train(**self.specification(), measure=self.measure, on_progress=on_progress)
 
     def measure(self, outputs: dict[str, Any]) -> dict[str, Any]:
         right = {}
         for part in ("train", "test"):
             examples = self.task.evaluation(self.seed, self.condition, part)
             right[part] = list(examples.answers[:, -1] == outputs[part])
-            if self.outputs_vars:
+            if outputs_vars(self.condition):
                 pairs = zip(examples.targets[:, -1], outputs[f"{part}_vars"], strict=True)
                 right[f"{part}_vars"] = [np.flatnonzero(x).tolist() == on for x, on in pairs]
         metrics: dict[str, Any] = {}
@@ -73,17 +68,6 @@ class Vars:
 
     def shortened(self, steps: int) -> "Vars":
         return replace(self, updates=min(self.budget, steps))
-
-    def recount(self, record: Record) -> dict[str, Any]:
-        return self.measure(read_outputs(record))
-
-    def estimate(self) -> float:
-        return estimate_by_starting(self)
-
-    def execute(self, folder: Path, on_progress: OnProgress) -> Draft:
-        from scanlib.studies.vars.training import train
-
-        return execute_briefly(folder, lambda: train(self, on_progress), self.measure)
 
 
 def accuracies(results: Sequence[Result[Vars]]) -> pd.DataFrame:

@@ -1,6 +1,7 @@
 """The two simulations' networks, and their training on a fixed budget."""
 
-from typing import TYPE_CHECKING, Any, NamedTuple
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -11,9 +12,7 @@ from torch.nn.functional import cross_entropy, mse_loss
 from scanlib.machinery.brief_runs import Trained
 from scanlib.storage.records import OnProgress
 from scanlib.studies.vars.encoding import Examples, strongest
-
-if TYPE_CHECKING:
-    from scanlib.studies.vars.runs import Vars
+from scanlib.studies.vars.tasks import TASKS, outputs_vars
 
 UNITS = 48  # of the VARS vector, in both simulations
 SYMBOL_UNITS = 30  # those of S, in Simulation 1
@@ -59,35 +58,47 @@ class OddOneOut(nn.Module):
         return Output(*self.head(hidden).split([3, UNITS], -1))
 
 
-def loss_of(run: "Vars", output: Output, answers: Tensor, targets: Tensor) -> Tensor:
+def loss_of(
+    simulation: int, condition: str, output: Output, answers: Tensor, targets: Tensor
+) -> Tensor:
     loss = cross_entropy(output.task.flatten(0, 1), answers.flatten())
-    unit_loss: Any = mse_loss if run.condition == "hidden state" else sigmoid_loss
-    if not run.outputs_vars:
+    unit_loss: Any = mse_loss if condition == "hidden state" else sigmoid_loss
+    if not outputs_vars(condition):
         return loss
-    if run.simulation == 2:
+    if simulation == 2:
         return loss + sigmoid_loss(output.vars, targets)
     loss += unit_loss(output.vars[..., :SYMBOL_UNITS], targets[..., :SYMBOL_UNITS])
-    if run.condition != "symbols only":  # the bindings are known only at the last step
+    if condition != "symbols only":  # the bindings are known only at the last step
         loss += unit_loss(output.vars[:, -1, SYMBOL_UNITS:], targets[:, -1, SYMBOL_UNITS:])
     return loss
 
 
-def train(run: "Vars", on_progress: OnProgress) -> Trained:
-    torch.manual_seed(run.seed)
-    random, task = np.random.default_rng(run.seed), run.task
-    model = Recall(run.condition == "hidden state") if run.simulation == 1 else OddOneOut()
+def train(
+    *,
+    simulation: int,
+    condition: str,
+    seed: int,
+    updates: int,
+    measure: Callable[[dict[str, Any]], dict[str, Any]],
+    on_progress: OnProgress,
+) -> Trained:
+    torch.manual_seed(seed)
+    random, task = np.random.default_rng(seed), TASKS[simulation]
+    model = Recall(condition == "hidden state") if simulation == 1 else OddOneOut()
     for name, weight in model.named_parameters():  # as Keras starts them
         start: Any = nn.init.orthogonal_ if "weight_hh" in name else nn.init.xavier_uniform_
         (nn.init.zeros_ if "bias" in name else start)(weight)
     optimizer: torch.optim.Optimizer = torch.optim.Adam(model.parameters(), 0.001, fused=True)
-    if run.simulation == 2:
+    if simulation == 2:
         optimizer = torch.optim.RMSprop(model.parameters(), 0.0001, alpha=0.9, eps=1e-7)
 
     def tensors(examples: Examples) -> list[Tensor]:
         inputs, slots, answers, targets = map(torch.as_tensor, examples)
-        return [inputs.float(), slots.float() * (run.condition != "baseline"), answers, targets]
+        if condition == "baseline":
+            slots = torch.zeros_like(slots)
+        return [inputs.float(), slots.float(), answers, targets]
 
-    parts = {part: task.evaluation(run.seed, run.condition, part) for part in ("train", "test")}
+    parts = {part: task.evaluation(seed, condition, part) for part in ("train", "test")}
 
     @torch.no_grad()
     def outputs() -> dict[str, Any]:
@@ -95,22 +106,22 @@ def train(run: "Vars", on_progress: OnProgress) -> Trained:
         for part, examples in parts.items():
             output = model(*tensors(examples)[:2])
             found[part] = output.task[:, -1].argmax(-1).tolist()
-            if run.outputs_vars:
+            if outputs_vars(condition):
                 on = strongest(output.vars[:, -1].numpy(), examples.targets[:, -1], task.ROW)
                 found[f"{part}_vars"] = [np.flatnonzero(units).tolist() for units in on]
         return found
 
-    curve, total = [], run.budget
-    for update in range(total):
+    curve = []
+    for update in range(updates):
         if (n := update % DRAWN_TOGETHER) == 0:
-            on_progress(update / total)
-            drawn = tensors(task.draw(run.seed, run.condition, DRAWN_TOGETHER * task.BATCH, random))
+            on_progress(update / updates)
+            drawn = tensors(task.draw(seed, condition, DRAWN_TOGETHER * task.BATCH, random))
         inputs, slots, answers, targets = (x[n::DRAWN_TOGETHER] for x in drawn)
-        loss = loss_of(run, model(inputs, slots), answers, targets)
+        loss = loss_of(simulation, condition, model(inputs, slots), answers, targets)
         optimizer.zero_grad()
         loss.backward()
         optimizer.step()
-        if (update + 1) % max(1, total // 20) == 0:
-            scores = {k: x for k, x in run.measure(outputs()).items() if k.endswith("accuracy")}
+        if (update + 1) % max(1, updates // 20) == 0:
+            scores = {k: x for k, x in measure(outputs()).items() if k.endswith("accuracy")}
             curve.append({"trial": update + 1, "loss": round(loss.item(), 5), **scores})
     return outputs(), curve
