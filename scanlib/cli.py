@@ -148,10 +148,16 @@ def predict(weights: Path, command: tuple[str, ...]) -> None:
 @click.argument("predictions", type=Path)
 @split_option
 @click.option("--test", "test_file", metavar="FILE", help="Your own test pairs.")
+@click.option("--column", metavar="NAME", help="The predictions' column or key, or its number.")
 @draw_option
 @json_option
 def score(
-    predictions: Path, split: str | None, test_file: str | None, seed: int, as_json: bool
+    predictions: Path,
+    split: str | None,
+    test_file: str | None,
+    column: str | None,
+    seed: int,
+    as_json: bool,
 ) -> None:
     """Score a file of PREDICTIONS.
 
@@ -160,7 +166,7 @@ def score(
     """
     if (split is None) == (test_file is None):
         raise ScanlibError("Give either --split NAME or --test FILE.")
-    result = scanlib.score(predictions, split, test=test_file, seed=seed)
+    result = scanlib.score(predictions, split, test=test_file, seed=seed, column=column)
     click.echo(json.dumps(asdict(result)) if as_json else str(result))
 
 

@@ -7,6 +7,7 @@
 Commands and action sequences are strings of words with single spaces between them.
 """
 
+import reprlib
 from dataclasses import dataclass
 from functools import cache
 from itertools import product
@@ -85,9 +86,12 @@ def generate() -> tuple[Command, ...]:
     return tuple(sorted(commands, key=str))
 
 
-def parse(command: str) -> Command:
+def parse(command: str | Command) -> Command:
     """Parse a command. An error names the first wrong word, and what could stand there."""
-    words = _Words(command)
+    if not isinstance(command, str | Command | Clause):
+        found = reprlib.repr(command)
+        raise ScanlibError(f"A command is one string, such as 'jump twice', not {found}.")
+    words = _Words(str(command))
     clauses = [_parse_clause(words)]
     conjunction = words.take(*CONJUNCTIONS)
     if conjunction:
@@ -96,7 +100,7 @@ def parse(command: str) -> Command:
     return Command(tuple(clauses), conjunction)
 
 
-def interpret(command: str) -> str:
+def interpret(command: str | Command) -> str:
     """The actions that a command stands for: "jump twice" gives "I_JUMP I_JUMP"."""
     return parse(command).actions
 

@@ -1,12 +1,16 @@
 """A command with its actions, and the spellings of SCAN that count as the same."""
 
+import re
+import reprlib
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from scanlib.errors import ScanlibError
 from scanlib.grammar import PAPER_SPELLING, WORDS
 
-MAX_WORDS = 500  # on either side of a pair
+MAX_WORDS = 500  # on either side of a pair, for training
+
+_NOT_TEXT = re.compile("[\0\ud800-\udfff]")
 
 _OFFICIAL = {x: official for official, short in PAPER_SPELLING.items() for x in (official, short)}
 
@@ -21,16 +25,21 @@ class Pair(NamedTuple):
         return f"IN: {self.command} OUT: {self.actions}"
 
     @classmethod
-    def tidy(cls, line: Sequence[str]) -> "Pair":
-        """The pair with single spaces. Both sides must have words, and not too many."""
+    def tidy(cls, line: Sequence[str], *, training: bool = True) -> "Pair":
+        """The pair with single spaces. Both sides must have words, and to train on not too many."""
         two = isinstance(line, tuple | list) and len(line) == 2
         if not (two and isinstance(line[0], str) and isinstance(line[1], str)):
-            raise ScanlibError(f"A pair is a tuple of two strings, not {line!r}.")
+            raise ScanlibError(f"A pair is a tuple of two strings, not {reprlib.repr(line)}.")
+        if broken := _NOT_TEXT.search(line[0]) or _NOT_TEXT.search(line[1]):
+            raise ScanlibError(f"{broken[0]!r} is no character of text. Remove it or mend it.")
         command, actions = line[0].split(), line[1].split()
         if not command or not actions:
             raise ScanlibError(f"No {'actions' if command else 'command'} in the pair {(*line,)}.")
-        if (longest := max(len(command), len(actions))) > MAX_WORDS:
-            raise ScanlibError(f"A sequence has {longest:,} words; the limit is {MAX_WORDS}.")
+        if training and (longest := max(len(command), len(actions))) > MAX_WORDS:
+            raise ScanlibError(
+                f"A sequence has {longest:,} words; the limit is {MAX_WORDS} in a split to train "
+                "on. To score longer ones, give them as `test`."
+            )
         return cls(" ".join(command), " ".join(actions))
 
 

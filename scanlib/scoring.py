@@ -9,7 +9,7 @@ from scanlib.errors import ScanlibError
 from scanlib.grammar import DIRECTIONS, VERBS
 from scanlib.storage.files import write_atomically
 
-_HEADER = "prediction\tended\toracle\tsearch_error"
+HEADER = ["prediction", "ended", "oracle", "search_error"]
 
 
 class Prediction(NamedTuple):
@@ -63,7 +63,7 @@ def count_test(predictions: Sequence[Prediction], targets: Sequence[str]) -> dic
 
 def write_predictions(path: Path, predictions: Iterable[Prediction]) -> None:
     """One row for each test line, in sorted order. The oracle's cell is empty where it agrees."""
-    rows = [_HEADER] + [
+    rows = ["\t".join(HEADER)] + [
         f"{actions}\t{ended:d}\t{'' if oracle == actions else oracle}\t{search_error:d}"
         for actions, ended, oracle, search_error in predictions
     ]

@@ -1,7 +1,9 @@
 """Ways to divide SCAN into training and test lines. Repeated lines are deliberate, and stay."""
 
 import hashlib
+import os
 import re
+import reprlib
 import warnings
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
@@ -13,8 +15,9 @@ from scanlib import grammar
 from scanlib.errors import ScanlibError, some_of, suggestion, whole_number
 from scanlib.pairs import Pair, is_scan, official_spelling
 from scanlib.reading import downloads
-from scanlib.reading.data import read_pairs
-from scanlib.storage.files import write_atomically
+from scanlib.reading.data import check_official, given_pairs, read_pairs
+from scanlib.reading.text import as_path
+from scanlib.storage.files import write_atomically, writing
 
 Lines = Sequence[Pair]
 
@@ -28,8 +31,12 @@ class Split:
     test: Lines
 
     def __post_init__(self) -> None:
+        if not isinstance(self.name, str):
+            raise ScanlibError(f"A split's name must be a string, not {reprlib.repr(self.name)}.")
         for part in ("train", "test"):
-            lines = tuple(Pair.tidy(line) for line in getattr(self, part))
+            if isinstance(given := getattr(self, part), str | os.PathLike):
+                raise ScanlibError(f"{part} must hold pairs. To read files, use Split.from_files.")
+            lines = tuple(given_pairs(f"the {part} lines", given))
             if not lines:
                 raise ScanlibError(f"The split {self.name!r} has no {part} lines.")
             object.__setattr__(self, part, lines)
@@ -62,20 +69,23 @@ class Split:
 
     def export(self, folder: str | Path) -> None:
         """Write `train.txt` and `test.txt` in the official format. Other files are not replaced."""
-        contents = {
-            Path(folder) / f"{part}.txt": "".join(f"{x}\n" for x in getattr(self, part)).encode()
-            for part in ("train", "test")
-        }
-        for path, content in contents.items():
-            if path.is_file() and path.read_bytes() != content:
+        contents = {}
+        for part in ("train", "test"):
+            path = as_path("folder", folder) / f"{part}.txt"
+            check_official(path, getattr(self, part))
+            contents[path] = "".join(f"{line}\n" for line in getattr(self, part)).encode()
+            with writing(path):
+                taken = path.exists() and path.read_bytes() != contents[path]
+            if taken:
                 raise ScanlibError(f"{path} exists, and holds other lines. Choose another folder.")
         for path, content in contents.items():
             write_atomically(path, content)
 
     @classmethod
     def from_files(cls, train: str | Path, test: str | Path) -> "Split":
-        """Read two files in the official format, TSV, CSV or JSON Lines. Warns of `concerns`."""
-        parts = [read_pairs(train), read_pairs(test)]
+        """Read two files in the official format, TSV, CSV or JSON. Warns of `concerns`."""
+        paths = as_path("train", train), as_path("test", test)
+        parts = [read_pairs(path, tell=True).lines for path in paths]
         if any(map(is_scan, parts)):  # both or neither, or the same action would have two names
             parts = [official_spelling(part) for part in parts]
         split = cls("files", *parts)
@@ -86,7 +96,13 @@ class Split:
     @classmethod
     def holding_out(cls, name: str, is_test: Callable[[grammar.Command], object]) -> "Split":
         """Test on the SCAN commands whose parse satisfies `is_test`, and train on the rest."""
-        test = {str(command) for command in grammar.generate() if is_test(command)}
+        try:
+            test = {str(command) for command in grammar.generate() if is_test(command)}
+        except (AttributeError, TypeError) as error:
+            raise ScanlibError(
+                f"is_test must be a function of one parsed Command ({error}). For the command's "
+                "words, use str(command)."
+            ) from error
         return cls(name, *_divide(lambda command: command in test))
 
 
@@ -198,7 +214,7 @@ _SEEDED = {
     "addprim_complex_jump_num": (_composed_jump, 1466),
     "fewshot_num": (_few_shot, 1065),
 }
-_SEEDED_NAME = re.compile(rf"({'|'.join(_SEEDED)})(0|[1-9][0-9]*)")
+_SEEDED_NAME = re.compile(rf"({'|'.join(_SEEDED)})(0|[1-9][0-9]{{0,17}})")
 
 
 def load_split(name: str, seed: int = 0) -> Split:
@@ -219,7 +235,8 @@ def check_name(name: object) -> None:
     elif not isinstance(name, str) or name not in {*_RULES, *downloads.OFFICIAL_SPLITS}:
         names = [*_RULES, *(f"{family}N" for family in _SEEDED), *downloads.OFFICIAL_SPLITS]
         hint = suggestion(name, names)
-        raise ScanlibError(f"No split is called {name!r}.{hint} The splits: {', '.join(names)}.")
+        found = repr(name) if isinstance(name, str) else reprlib.repr(name)
+        raise ScanlibError(f"No split is called {found}.{hint} The splits: {', '.join(names)}.")
 
 
 def _seed_of(name: str, seed: int) -> int:
@@ -236,7 +253,7 @@ def _digest(name: str, seed: int) -> str:
 @lru_cache(maxsize=8)
 def _load(name: str, seed: int) -> Split:
     if name in downloads.OFFICIAL_SPLITS:
-        return Split(name, *(read_pairs(path) for path in downloads.official_split(name)))
+        return Split(name, *(read_pairs(path).lines for path in downloads.official_split(name)))
     if seeded := _SEEDED_NAME.fullmatch(name):
         make, _ = _SEEDED[seeded[1]]
         train, test = make(int(seeded[2]), lambda lines: shuffled(lines, f"{name}:{seed}"))

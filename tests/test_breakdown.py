@@ -78,7 +78,7 @@ def test_empty_predictions_count_wherever_they_stand(scored):
         (ANSWERS[:4], "4 predictions .* 5 test commands.*'turn around left'"),
         (["A"] * 5 + ["B"], "6 predictions .* Left over at the end: 'B'"),
         (["mine", *ANSWERS], "line 3: cannot tell which blank lines"),
-        (["commands,actions,guess"], "'actions' and 'guess' could each be the prediction"),
+        (["commands,actions,guess"], "'actions' and column 'guess' could each be the prediction"),
         ([*ANSWERS, ""], "line 2: cannot tell which blank lines"),
         ([f"{x}\tA" for x in COMMANDS[1:]], "1 missing: 'jump twice'"),
         ([f"{x}\tA" for x in [*COMMANDS, "run"]], "1 not in the test set: 'run'"),

@@ -1,8 +1,10 @@
 """Files as people save them give the same pairs, or an error with the file, line and cause."""
 
 import csv
+import gzip
 import io
 import json
+import lzma
 import time
 import tracemalloc
 
@@ -10,12 +12,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from scanlib import ScanlibError, Split
-from scanlib.reading import text
-from scanlib.reading.data import read_answers, read_pairs
+from scanlib import ScanlibError, Split, score
+from scanlib.reading import data, text
 from scanlib.splits import all_pairs
 
 PAIRS = [("jump left", "I_TURN_LEFT I_JUMP"), ("run", "I_RUN"), ("run", "I_RUN")]
+
+
+def read_pairs(path):
+    return data.read_pairs(path).lines
 
 
 @pytest.fixture(scope="module")
@@ -49,6 +54,10 @@ FORMATS = {
         [(1, y, x) for x, y in pairs], ",", ["", "actions", "command"]
     ),
     "jsonl": json_lines,
+    "nested": lambda pairs: "".join(
+        json.dumps({"id": 7, "translation": {"src": x, "tgt": y}}) + "\n" for x, y in pairs
+    ),
+    "json": lambda pairs: json.dumps([{"input": x, "output": y} for x, y in pairs]) + "\n",
     "token lists": lambda pairs: json_lines(
         [(x.split(), y.split()) for x, y in pairs], ["src", "tgt"]
     ),
@@ -56,6 +65,9 @@ FORMATS = {
 SAVINGS = {
     "as it is": lambda x: x,
     "BOM": lambda x: x.encode("utf-8-sig"),
+    "UTF-32": lambda x: x.encode("utf-32"),
+    "gzip": lambda x: gzip.compress(x.encode()),
+    "xz": lambda x: lzma.compress(x.encode(), preset=0),
     "CRLF": lambda x: x.replace("\n", "\r\n"),
     "CR": lambda x: x.replace("\n", "\r"),
     "UTF-16": lambda x: x.replace("\n", "\r\n").encode("utf-16"),
@@ -94,8 +106,75 @@ def test_two_columns_need_no_header(save, delimiter):
 
 
 def test_rows_above_a_header_do_not_vanish_silently(save):
-    with pytest.warns(UserWarning, match="line 2: this is read as the header"):
-        read_pairs(save("up\tdown\nin\tout\nbig\tsmall\n"))
+    with pytest.warns(UserWarning, match="Left out .* 'line 1: up"):
+        assert read_pairs(save("up\tdown\nin\tout\nbig\tsmall\n")) == [("big", "small")]
+
+
+@pytest.mark.parametrize(
+    ("content", "named"),
+    [
+        ("run\tI_RUN\nwalk\tI_WALK\nIN: jump OUT: I_JUMP\n", "line 1: run.*line 2: walk"),
+        ('"commands": "run", "actions": "I_RUN"}\n' + json_lines([("jump", "I_JUMP")]), "line 1"),
+        ("source,target\njump,I_JUMP\nsource,target\n", "line 3: source"),
+        ("| input | output |\n| --- | --- |\n| jump | I_JUMP |\n", "line 2"),
+    ],
+)
+def test_no_line_is_left_out_unnamed(save, content, named):
+    with pytest.warns(UserWarning, match=f"Left out .*{named}"):
+        assert read_pairs(save(content)) == [("jump", "I_JUMP")]
+
+
+LOGIC = [
+    ("The owl sat .", "* owl ( x ) ; sit ( x , y )"),
+    ("A bat hid .", "bat ( x ) ; hide ( x )"),
+]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        table([(*pair, "seen") for pair in LOGIC], "\t"),
+        table(LOGIC, ",", quoting=csv.QUOTE_ALL),
+        table([(x, y.replace(" ; ", " ;\n")) for x, y in LOGIC], ",", ["source", "target"]),
+        table([(x, y.replace(" ; ", " ;\n")) for x, y in LOGIC], "\t", ["source", "target"]),
+        json.dumps(LOGIC, indent=2),
+        json.dumps({"source": [x for x, _ in LOGIC], "target": [y for _, y in LOGIC]}),
+        json.dumps({"data": [{"source": x, "target": y} for x, y in LOGIC]}),
+    ],
+    ids=range(7),
+)
+def test_logical_forms_keep_their_semicolons(save, content):
+    assert read_pairs(save(content)) == LOGIC
+
+
+@pytest.mark.parametrize("names", [("a.src", "a.tgt"), ("src-test.txt", "tgt-test.txt")])
+def test_either_parallel_file_finds_the_other(tmp_path, names):
+    source, target = (tmp_path / name for name in names)
+    source.write_text("".join(f"{x}\n" for x, _ in LOGIC), "utf-8")
+    with pytest.raises(ScanlibError, match=f"there is no .*{names[1]}"):
+        read_pairs(source)
+    target.write_text("".join(f"{y}\n" for _, y in LOGIC) + "\n", "utf-8")
+    assert read_pairs(source) == read_pairs(target) == LOGIC
+    target.write_text("one\n", "utf-8")
+    with pytest.raises(ScanlibError, match=f"has 2 and .*{names[1]} has 1"):
+        read_pairs(source)
+
+
+def test_a_json_list_may_be_one_long_line(save):
+    assert read_pairs(save(json.dumps(LOGIC * 2000))) == LOGIC * 2000
+
+
+@given(st.lists(st.sampled_from(["a", "out:", "OUT:", "IN:", "in:", "OUT", ":", '"', "[IN:X"])))
+def test_what_is_exported_reads_back(tmp_path_factory, words):
+    pairs = [(" ".join(["log", *words[::2]]), " ".join([*words[1::2], "now"]))]
+    folder = tmp_path_factory.mktemp("export")
+    if {"IN:", "OUT:"} & set(words):
+        with pytest.raises(ScanlibError, match="official format cannot hold"):
+            Split("x", [("a", "b")], pairs).export(folder)
+        assert list(folder.iterdir()) == []
+    else:
+        Split("x", pairs, pairs).export(folder)
+        assert read_pairs(folder / "test.txt") == pairs
 
 
 def test_both_files_get_the_same_spelling(tmp_path):
@@ -119,22 +198,34 @@ def test_other_vocabularies_keep_their_case_and_commas(save):
     [
         ("IN: run OUT: I_RUN\nIN: jump I_JUMP\n", "line 2: expected 'IN: … OUT: …'"),
         ("run OUT: I_RUN\nIN: jump OUT: I_JUMP\n", "line 1: expected 'IN: … OUT: …'"),
-        ("IN: run OUT: I_RUN IN: jump OUT: I_JUMP\n", "line 1: there is more than one pair"),
+        ("IN: run OUT: I_RUN IN: jump OUT: I_JUMP\n", "line 1: there is more than one"),
         ("IN: run OUT: I_RUN\n\nIN: jump OUT:\n", "line 3: No actions"),
         ("commands,actions\nrun,I_RUN\nwell, run,I_RUN\n", "line 3: 3 cells"),
         ('commands,actions\n"run,I_RUN\n', "line 2: a quotation mark is not closed"),
-        ("source,input,target\na,b,c\n", "line 1: 'source' and 'input' could each be"),
+        (
+            "source,input,target\na,b,c\n",
+            "line 1: column 'source' and column 'input' could each be",
+        ),
         ("english,french\nI run,je cours\n", "line 1: .* looks like a header"),
         ("\nCommand text\tAction sequence\nrun\tI_RUN\n", "line 2: .* looks like a header"),
         ("A title\nrun\tI_RUN\njump\tI_JUMP\n", "line 1: expected a command and its actions"),
-        ("run\tI_RUN\tnote\n", "line 1: expected a command and its actions"),
+        ("run\tI_RUN\njump\ttwice\tI_JUMP\nwalk\tI_WALK\n", "line 2: expected a command and its"),
+        ("0\trun\tI_RUN\n1\tjump\tI_JUMP\n", "line 1: the first column may number the rows"),
+        ("a b, c;d e\nf g;h, i\n", "can be read as CSV with semicolons .* or as CSV"),
+        ("source,target\nthe cat,le chat\ntarget,source\nle chien,the dog\n", "line 3: .* second"),
+        ('{"commands":"a \\ud83d","actions":"b"}', "line 1: .* is no character"),
+        ('{"translation": {"cmd": "a", "act": "A"}}', "Name the two keys .* 'commands' and"),
+        ("{'src': 'a', 'tgt': 'b'}\n", "line 1: not whole and valid JSON"),
+        ("in: log out: now out: A\n", "line 1: there is more than one"),
+        (gzip.compress(b"a\tb\n")[:-9], "damaged archive"),
+        ("[" * 99_999, "nested too deeply"),
         (
             '{"commands": "run", "actions": "I_RUN"}\n{"commands": "run"',
-            "line 2: not one whole JSON",
+            "line 2: not whole and valid JSON",
         ),
-        ('{"commands": "run", "actions": null}\n', "line 1: the action must be a string"),
+        ('{"commands": "run", "actions": null}\n', "line 1: No actions"),
         ('{"foo": "run", "actions": "I_RUN"}\n', "line 1: none of .* names the command"),
-        ('[{"commands": "run", "actions": "I_RUN"}]\n', "line 1: this is a JSON list"),
+        ('[{"commands": "run", "actions": 3}]\n', "item 1: column 'actions' must be text"),
         ("a\tb\ncafé\tc\n".encode("cp1252"), "line 2: not valid UTF-8"),
         (b"PK\x03\x04rest", "spreadsheet"),
         ("\n\n", "has no pairs"),
@@ -150,13 +241,13 @@ def test_errors_name_the_file_line_and_cause(save, content, message):
 
 @given(st.binary(max_size=60) | st.text('INOUT: {}[]",;\t\n\r\\commandsaction', max_size=80))
 def test_no_file_causes_anything_but_a_clear_error(save, content):
-    for read in read_pairs, lambda path: read_answers(path, ["a", "c"]):
+    for read in read_pairs, lambda path: score(path, test=[("a", "c"), ("c", "[a]")]):
         try:
             found = read(save(content))
         except ScanlibError as error:
             assert "data.txt" in str(error)
         else:
-            assert isinstance(found, list)
+            assert len(found) > 0 if isinstance(found, list) else found.total == 2
 
 
 def test_a_huge_file_is_refused_unread(tmp_path):
@@ -170,12 +261,19 @@ def test_a_huge_file_is_refused_unread(tmp_path):
     assert peak < 10**6
 
 
-def test_own_files_warn_of_overlap(tmp_path):
+def test_the_limit_holds_for_what_is_unpacked(save, monkeypatch):
+    monkeypatch.setattr(text, "MAX_BYTES", 1000)
+    with pytest.raises(ScanlibError, match="larger than the limit"):
+        read_pairs(save(gzip.compress(b"a\tb\n" * 1000)))
+
+
+def test_own_files_warn_of_overlap(tmp_path, capsys):
     (tmp_path / "a").write_text(FORMATS["csv"](PAIRS), "utf-8")
     (tmp_path / "b").write_text(FORMATS["jsonl"](PAIRS[1:]), "utf-8")
     with pytest.warns(UserWarning, match="also occur in training .1.: 'run'"):
         split = Split.from_files(tmp_path / "a", tmp_path / "b")
     assert (len(split.train), len(split.test)) == (3, 2)
+    assert "as CSV: 3 commands from column 'commands'" in capsys.readouterr().err
 
 
 @pytest.mark.slow

@@ -62,7 +62,10 @@ def test_composed_commands_repeat_as_bare_jump_does(composed, repeats):
 )
 def test_seeded_splits_have_the_official_sizes_and_repeats(official, name, pattern):
     for part in ("train", "test"):
-        ours, theirs = getattr(load_split(name), part), read_pairs(official / pattern.format(part))
+        ours, theirs = (
+            getattr(load_split(name), part),
+            read_pairs(official / pattern.format(part)).lines,
+        )
         assert sorted(Counter(ours).values()) == sorted(Counter(theirs).values())
 
 

@@ -85,6 +85,12 @@ def test_a_bad_export_is_named(tmp_path, content, message):
         load_corpus(tmp_path / "export")
 
 
+def test_a_title_above_an_export_is_named(tmp_path):
+    (tmp_path / "export").write_text(f"I am cut off\n{EXPORT}", "utf-8")
+    with pytest.warns(UserWarning, match="Left out .* 'line 1: I am cut off'"):
+        assert len(load_corpus(tmp_path / "export").pairs) == len(ADJECTIVES)
+
+
 def test_a_misspelt_corpus():
     with pytest.raises(ScanlibError, match="Did you mean 'tatoeba'"):
         Translation("tatoeab")

@@ -1,17 +1,23 @@
 """Score anyone's predictions: accuracy with its interval, where it is lost, and how."""
 
+import os
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from numbers import Integral
 from pathlib import Path
 from typing import Any
 
 from scanlib import grammar
 from scanlib.errors import ScanlibError
-from scanlib.pairs import Pair, is_scan, official_actions
-from scanlib.reading import answers
-from scanlib.reading.data import read_answers, read_pairs
-from scanlib.scoring import Prediction, error_kind
+from scanlib.pairs import Pair
+from scanlib.reading import slips
+from scanlib.reading.answers import read_answers
+from scanlib.reading.data import given_pairs, read_pairs
+from scanlib.reading.downloads import OFFICIAL_SPLITS
+from scanlib.reading.key import Key
+from scanlib.reading.text import as_path
+from scanlib.scoring import error_kind
 from scanlib.splits import Split, load_split
 from scanlib.statistics import wilson_interval
 
@@ -51,46 +57,35 @@ def score(
     predictions: str | Path | Iterable[Any] | Mapping[str, str],
     split: str | Split | None = None,
     *,
-    test: str | Path | None = None,
+    test: str | Path | Iterable[Any] | None = None,
     seed: int = 0,
+    column: str | int | None = None,
 ) -> Score:
-    """Score predictions against a split's test lines, or against a `test` file.
+    """Score predictions against a split's test lines, or against a `test` file or pairs.
 
-    The predictions are a file, strings in the order of the test lines, or (command, prediction)
-    pairs or a mapping, in any order. The seed draws a seeded split that is given by name.
+    The predictions are a file, strings in the order of the test lines, or else, in any order,
+    (command, prediction) pairs, a mapping, a DataFrame or a Series indexed by command. `column`
+    names their column, or counts it from 1. The seed draws a seeded split that is given by name.
     """
-    if test is not None and split is None:
-        lines: Sequence[Pair] = read_pairs(test)
-    elif split is not None and test is None:
-        lines = (split if isinstance(split, Split) else load_split(split, seed)).test
-    else:
+    if (split is None) == (test is None):
         raise ScanlibError("Give either a split or a test file to score against.")
+    if isinstance(column, bool) or not isinstance(column, str | Integral | None):
+        raise ScanlibError(f"column must be a name or a number, not {column!r}.")
+    test_file = as_path("test", test) if isinstance(test, str | os.PathLike) else None
+    key, train = _key(split, test_file or test, seed)
+    lines, scan = key.lines, key.scan
 
-    name = "the predictions"
-    if isinstance(predictions, str | Path):
-        name = str(predictions)
-        predictions = read_answers(predictions, [line.command for line in lines])
-    given: list[Any] = [*(predictions.items() if isinstance(predictions, Mapping) else predictions)]
-    scan = is_scan(lines)
-    in_order = all(isinstance(each, str | Prediction) for each in given)
-    if in_order:
-        answers.check_count(name, given, lines)
-    else:
-        given = answers.in_test_order(name, given, lines, scan)
-
-    respell = official_actions if scan else str
-    vocabulary = {word for line in lines for word in line.actions.split()}
-    targets = [respell(line.actions) for line in lines]
-    tidied = []
-    for answer in given:
-        answer = Prediction(answer) if isinstance(answer, str) else answer
-        actions = answers.without_markers(answer.actions, vocabulary)
-        tidied.append(answer._replace(actions=respell(actions)))
-    errors = [error_kind(each, target) for each, target in zip(tidied, targets, strict=True)]
+    answers = read_answers(predictions, key, None if column is None else str(column))
+    tidied = [each._replace(actions=key.answer(each.actions)) for each in answers.predictions]
+    errors = [error_kind(each, line.actions) for each, line in zip(tidied, lines, strict=True)]
     right = [error is None for error in errors]
-    answers.warn_if_foreign(name, tidied, targets)
-    if in_order:
-        answers.warn_if_shuffled(name, tidied, targets, sum(right))
+
+    slips.of_wording(answers, tidied, key, (line.actions for line in train))
+    slips.of_order(answers, tidied, key, sum(right))
+    if isinstance(split, str) and split not in OFFICIAL_SPLITS:
+        slips.of_our_order(answers, split)
+    if all(right):
+        slips.of_perfection(answers, test_file)
 
     def by(groups_of: Callable[[Pair], Iterable[Any]]) -> Breakdown:
         groups = defaultdict(list)
@@ -107,6 +102,20 @@ def score(
         by_construction=by(lambda line: _constructions(line.command) if scan else ()),
         errors=dict(Counter(filter(None, errors)).most_common()),
     )
+
+
+def _key(split: Any, test: Any, seed: int) -> tuple[Key, Sequence[Pair]]:
+    """The test, and any training lines."""
+    if isinstance(test, Path):
+        return Key(*read_pairs(test, training=False, tell=True)), ()
+    if test is not None and not isinstance(test, Split):
+        if not (lines := given_pairs("the test lines", test, training=False)):
+            raise ScanlibError("There are no test lines.")
+        return Key(lines), ()
+    if isinstance(split, os.PathLike) or (isinstance(split, str) and "." in split):
+        raise ScanlibError(f"No split is called {str(split)!r}. Give a file as --test, or test=.")
+    found = test or (split if isinstance(split, Split) else load_split(split, seed))
+    return Key(found.test), found.train
 
 
 def _counts(right: Sequence[bool]) -> dict[str, Any]:

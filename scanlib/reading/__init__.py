@@ -1,3 +1,9 @@
-"""Other people's files: getting them (`downloads`), bytes to lines (`text`), lines to rows
-(`formats`, `headers`), rows to pairs or predictions (`data`), and those to test order (`answers`).
+"""Other people's files.
+
+`downloads` gets them, and `text` turns bytes into lines. `formats` makes a `table` of the lines,
+with `delimited` for CSV and `structured` for JSON and Python's own containers. `headers` says which
+column is which. A table then becomes pairs (`data`), or predictions in the test's order
+(`answers`), which `key` writes as it writes the test, and `slips` looks over.
+
+A reading must fit every line. If two fit, the file is refused. Nothing is left out in silence.
 """

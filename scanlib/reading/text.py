@@ -1,7 +1,12 @@
 """A text file's lines, whichever program saved it."""
 
-import codecs
+import gzip
+import io
+import json
+import lzma
+import os
 import re
+import reprlib
 import unicodedata
 import zipfile
 import zlib
@@ -12,51 +17,79 @@ from scanlib.errors import ScanlibError
 MAX_BYTES = 200_000_000
 MAX_LINE = 100_000  # characters
 
-_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32",  # before UTF-16's, which it starts with
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-}
-_PACKED = (b"PK\x03\x04", b"\x1f\x8b", b"\xfd7zXZ", b"PAR1", b"\xd0\xcf\x11\xe0")
-# Zero-width characters, the end-of-file mark of DOS, and a terminal's colour codes.
-_INVISIBLE = re.compile("[\ufeff\u200b\u2060\u00ad\x1a]|\x1b\\[[0-9;]*m")
+_PACKED = (b"PK\x03\x04", b"PAR1", b"\xd0\xcf\x11\xe0")
+# Zero-width characters, marks of direction, the end-of-file mark of DOS, and colour codes.
+_INVISIBLE = re.compile(
+    "[\ufeff\u200b\u2060\u00ad\u200e\u200f\u202a-\u202e\u2066-\u2069\x1a]|\x1b\\[[0-9;]*m"
+)
+_QUOTED = re.compile(r'"((?:[^"]|"")*)"')
 
 
 def problem(path: Path, line: int, cause: str) -> ScanlibError:
     return ScanlibError(f"{path}, line {line}: {cause}")
 
 
+def as_path(name: str, value: object) -> Path:
+    if not isinstance(value, str | os.PathLike) or "\0" in str(value):
+        raise ScanlibError(f"{name} must be a path, not {reprlib.repr(value)}.")
+    return Path(os.path.expanduser(value))
+
+
 def read_lines(path: Path, unzip: bool = False) -> list[str]:
     """All lines, blank ones included. A final newline does not start another.
 
-    With `unzip`, a zip archive stands for its largest file.
+    A file may be compressed by gzip or xz. With `unzip`, a zip archive stands for its largest file.
     """
     try:
         content = _largest_member(path) if unzip and zipfile.is_zipfile(path) else _content(path)
     except OSError as error:
         raise ScanlibError(f"Cannot read {path}: {error.strerror or error}.") from error
+    except (EOFError, lzma.LZMAError, zlib.error) as error:
+        raise ScanlibError(f"{path} is a damaged archive ({error}).") from error
     if content is None or len(content) > MAX_BYTES:
         raise ScanlibError(f"{path} is larger than the limit of {MAX_BYTES // 10**6} MB.")
     if content.startswith(_PACKED):
         raise ScanlibError(f"{path} is an archive or a spreadsheet. Unpack it, or save it as CSV.")
+    try:
+        text = content.decode(json.detect_encoding(content))
+    except UnicodeDecodeError as error:
+        cause = f"not valid {error.encoding.upper()}. Save it as UTF-8 (in Excel, 'CSV UTF-8')."
+        raise problem(path, error.object.count(b"\n", 0, error.start) + 1, cause) from error
+    if (nul := text.find("\0")) >= 0:
+        cause = "it has a NUL character, so this is not a text file."
+        raise problem(path, text.count("\n", 0, nul) + 1, cause)
+    lines = re.sub("(?<!\r)\r+\n|\r", "\n", clean(text)).split("\n")
+    return lines if lines[-1] else lines[:-1]
 
-    text = unicodedata.normalize("NFC", _INVISIBLE.sub("", _decode(path, content)))
-    lines = re.sub("\r+\n|\r", "\n", text).split("\n")
+
+def check_lengths(path: Path, lines: list[str]) -> None:
     for number, line in enumerate(lines, 1):
         if len(line) > MAX_LINE:
             raise problem(path, number, f"longer than the limit of {MAX_LINE:,} characters.")
-        if "\0" in line:
-            raise problem(path, number, "it has a NUL character, so this is not a text file.")
-    return lines if lines[-1] else lines[:-1]
+
+
+def clean(text: str) -> str:
+    """Without invisible characters, and with each accented letter in its one composed form."""
+    return unicodedata.normalize("NFC", _INVISIBLE.sub("", text))
+
+
+def unquoted(cell: str) -> str:
+    """Without the quotation marks that a spreadsheet puts around a whole cell."""
+    quoted = _QUOTED.fullmatch(cell := cell.strip())
+    return quoted[1].replace('""', '"') if quoted else cell
 
 
 def _content(path: Path) -> bytes | None:
     """None if the file is too large to read. A pipe has no size, so the read is limited too."""
+    if path.stat().st_size > MAX_BYTES:
+        return None
     with path.open("rb") as file:
-        if path.is_file():
-            return None if path.stat().st_size > MAX_BYTES else file.read()
-        return file.read(MAX_BYTES + 1)
+        content = file.read() if path.is_file() else file.read(MAX_BYTES + 1)
+    if content.startswith(b"\x1f\x8b"):
+        return gzip.GzipFile(fileobj=io.BytesIO(content)).read(MAX_BYTES + 1)
+    if content.startswith(b"\xfd7zXZ"):
+        return lzma.LZMAFile(io.BytesIO(content)).read(MAX_BYTES + 1)
+    return content
 
 
 def _largest_member(path: Path) -> bytes | None:
@@ -66,21 +99,3 @@ def _largest_member(path: Path) -> bytes | None:
             return None if member.file_size > MAX_BYTES else archive.read(member)
     except (EOFError, RuntimeError, ValueError, zipfile.BadZipFile, zlib.error) as error:
         raise ScanlibError(f"{path} is an empty, damaged or locked archive ({error}).") from error
-
-
-def _decode(path: Path, content: bytes) -> str:
-    encoding = next((name for mark, name in _MARKS.items() if content.startswith(mark)), "utf-8")
-    if encoding == "utf-8" and content[:2].count(0) == 1:  # UTF-16 without its mark
-        encoding = "utf-16-be" if content[0] == 0 else "utf-16-le"
-    try:
-        return content.decode(encoding)
-    except UnicodeDecodeError as error:
-        line = content.count(b"\n", 0, error.start) + 1
-        cause = f"not valid {encoding.upper()}. Save the file as UTF-8 (in Excel, 'CSV UTF-8')."
-        raise problem(path, line, cause) from error
-
-
-def unquoted(cell: str) -> str:
-    """Without the quotation marks that a spreadsheet puts around a whole cell."""
-    quoted = re.fullmatch(r'"((?:[^"]|"")*)"', cell := cell.strip())
-    return quoted[1].replace('""', '"') if quoted else cell

@@ -10,7 +10,8 @@ from pathlib import Path
 from scanlib.errors import ScanlibError, suggestion
 from scanlib.pairs import Pair
 from scanlib.reading.downloads import HOST, Download
-from scanlib.reading.text import problem, read_lines, unquoted
+from scanlib.reading.table import leave_out
+from scanlib.reading.text import check_lengths, problem, read_lines, unquoted
 from scanlib.splits import Split, lines_digest, shuffled
 from scanlib.studies.translation import generated
 
@@ -90,14 +91,20 @@ def prepare(sentences: Iterable[tuple[str, str]]) -> tuple[Pair, ...]:
 
 def _read_export(path: Path) -> tuple[Pair, ...]:
     """English, a tab and French on each line. Newer exports add a tab and an attribution."""
-    sentences = []
-    for number, line in enumerate(read_lines(path, unzip=True), 1):
+    lines = read_lines(path, unzip=True)
+    check_lengths(path, lines)
+    sentences: list[tuple[str, str]] = []
+    title = []
+    for number, line in enumerate(lines, 1):
         cells = [unquoted(cell) for cell in line.strip().split("\t")]
         if len(cells) in (2, 3) and all(cells[:2]):
             sentences.append((cells[0], cells[1]))
-        elif any(cells) and (sentences or len(cells) > 1):  # a title may stand above the pairs
+        elif len(cells) == 1 and not sentences:
+            title.append(number - 1)
+        elif any(cells):
             cause = "expected English, a tab and French, and at most an attribution after them."
             raise problem(path, number, cause)
+    leave_out(path, lines, title, "a title")
     pairs = prepare(sentences)
     if len(pairs) < 10:
         raise ScanlibError(
