@@ -5,6 +5,7 @@ import socket
 import threading
 import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from types import SimpleNamespace
 
 import pytest
 
@@ -21,7 +22,12 @@ class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         self.server.requests.append(self.path)
         bodies = {"/corrupt": CONTENT.replace(b"jump", b"jamp"), "/broken": CONTENT[:5000]}
-        self.send_response(404 if self.path == "/missing" else 200)
+        status, wait = self.server.troubles.pop(0) if self.server.troubles else (200, None)
+        if status is None:
+            return  # and so hang up
+        self.send_response(404 if self.path == "/missing" else status)
+        if wait:
+            self.send_header("Retry-After", wait)
         self.send_header("Content-Length", str(len(CONTENT)))
         self.end_headers()
         self.wfile.write(bodies.get(self.path, CONTENT))
@@ -41,6 +47,7 @@ def folder(tmp_path, monkeypatch):
 def server(folder):
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         server.requests, server.url = [], f"http://127.0.0.1:{server.server_port}"
+        server.troubles = []
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         yield server
         server.shutdown()
@@ -54,13 +61,47 @@ def test_a_good_download_is_cached(server, folder):
 
 
 @pytest.mark.parametrize(
-    ("path", "cause"), [("corrupt", "wrong checksum"), ("broken", "Could not"), ("missing", "HTTP")]
+    ("path", "cause"),
+    [("corrupt", "wrong checksum"), ("broken", "Could not"), ("missing", "HTTP 404")],
 )
 def test_a_bad_download_leaves_nothing_behind(server, folder, path, cause):
     with pytest.raises(ScanlibError, match=cause):
         Download("SCAN/a.txt", f"{server.url}/{path}", CHECKSUM).fetch()
     assert [x for x in folder.rglob("*") if x.is_file()] == []
     assert Download("SCAN/a.txt", f"{server.url}/good", CHECKSUM).fetch().read_bytes() == CONTENT
+
+
+@pytest.fixture
+def waits(monkeypatch):
+    waits = []
+    monkeypatch.setattr(downloads, "time", SimpleNamespace(sleep=waits.append))
+    return waits
+
+
+def test_a_busy_host_is_given_time(server, waits):
+    server.troubles = [(503, None), (None, None), (429, "30"), (500, None)]
+    with pytest.warns(UserWarning, match="HTTP 429 .* again in 30 s"):
+        assert Download("a.txt", f"{server.url}/good", CHECKSUM).fetch().read_bytes() == CONTENT
+    assert waits == [1, 30, 4]
+
+
+@pytest.mark.parametrize(
+    ("trouble", "requests", "cause"),
+    [((429, None), 6, "HTTP 429"), ((429, "3600"), 1, "wait of 3,600 s"), ((403, None), 1, "403")],
+)
+def test_a_host_that_keeps_refusing_is_left_alone(server, waits, trouble, requests, cause):
+    server.troubles = [trouble] * 10
+    with pytest.raises(ScanlibError, match=cause):
+        Download("a.txt", f"{server.url}/good", CHECKSUM).fetch()
+    assert len(server.requests) == requests
+
+
+def test_many_files_arrive_from_a_host_that_limits_rates(server, waits):
+    server.troubles = ([(200, None)] * 20 + [(429, "2")]) * 5
+    for _ in range(2):
+        for n in range(101):
+            assert Download(f"{n}.txt", f"{server.url}/{n}", CHECKSUM).fetch().is_file()
+    assert (len(server.requests), waits) == (106, [2] * 5)
 
 
 def test_the_user_s_own_copy_is_checked_and_never_overwritten(server, folder):

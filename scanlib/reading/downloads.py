@@ -2,15 +2,25 @@
 
 import hashlib
 import os
+import time
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
+import platformdirs
+
 from scanlib.errors import DownloadFailed, ScanlibError
+from scanlib.reading.table import warn
+from scanlib.storage.files import write_atomically
+
+TIMEOUT = 4  # seconds of silence
+WAITS = (1, 2, 4, 15, 60)  # seconds before each further request to a busy host
+LONGEST_WAIT = 120
 
 HOST = "https://raw.githubusercontent.com"
 _SCAN = "brendenlake/SCAN/c4b756cbc010d75c912f16c42c8f15dc6b7e6c8f"
-# A third party's text copy of Keysers et al.'s splits, not compared with their index files.
+# A third party's text copy of Keysers et al.'s splits. As sets, it equals the index files in
+# facebookresearch/CompGenRep_MLRC2022 at 2a92a63, which are a copy of Google's.
 _MCD = "SegwangKim/SCAN/9da9c8af84509a66e10dfbdfefb3d1e83f3d0bea"
 
 
@@ -62,10 +72,8 @@ class Download:
 
     def fetch(self) -> Path:
         """The file on this machine, checked against its checksum."""
-        import pooch  # slow to import, and rarely needed
-
-        folder = Path(os.environ.get("SCANLIB_DATA") or pooch.os_cache("scanlib")).expanduser()
-        path = folder / self.name
+        folder = os.environ.get("SCANLIB_DATA") or platformdirs.user_cache_dir("scanlib")
+        path = Path(folder).expanduser() / self.name
         if path.exists():
             # Git on Windows may have changed the line ends of a cloned text file.
             content = path.read_bytes()
@@ -77,16 +85,45 @@ class Download:
                 )
             return path
         try:
-            downloader = pooch.HTTPDownloader(timeout=5)
-            pooch.retrieve(self.url, self.sha256, path.name, path.parent, downloader=downloader)
-        except (OSError, ValueError) as error:
-            corrupt = not isinstance(error, OSError)
-            cause = "what arrived has the wrong checksum" if corrupt else type(error).__name__
+            content = _get(self.url)
+            if hashlib.sha256(content).hexdigest() != self.sha256:
+                raise DownloadFailed("what arrived has the wrong checksum")
+            write_atomically(path, content)
+        except ScanlibError as error:
             raise DownloadFailed(
-                f"Could not download {self.url} ({cause}). Get that file some other way and save "
-                f"it as {path}, or set SCANLIB_DATA to a folder that holds {self.name}."
+                f"Could not download {self.url} ({error}). Files that did arrive are kept. Try "
+                f"again later, or get that file some other way and save it as {path}, or set "
+                f"SCANLIB_DATA to a folder that holds {self.name}."
             ) from error
         return path
+
+
+def _get(url: str) -> bytes:
+    """Waits for a busy host. A lost connection is tried again at once, so offline fails fast."""
+    import requests  # slow to import, and rarely needed
+
+    waits, chances = iter(WAITS), 4
+    while True:
+        try:
+            response = requests.get(url, timeout=TIMEOUT)
+        except OSError as error:
+            chances -= 2 if isinstance(error, requests.Timeout) else 1
+            if chances > 0:
+                continue
+            raise DownloadFailed(type(error).__name__) from error
+        if response.ok:
+            return bytes(response.content)
+        status = f"HTTP {response.status_code} {response.reason}"
+        asked = response.headers.get("Retry-After", "")
+        busy = response.status_code in (408, 429, 500, 502, 503, 504) or asked
+        if not busy or (wait := next(waits, None)) is None:
+            raise DownloadFailed(status)
+        wait = int(asked) if asked.isdecimal() else wait
+        if wait > LONGEST_WAIT:
+            raise DownloadFailed(f"{status}; the host asks for a wait of {wait:,} s")
+        if wait > TIMEOUT:
+            warn(f"{url} answers {status}. Trying again in {wait} s.")
+        time.sleep(wait)
 
 
 def official_split(name: str) -> list[Path]:
