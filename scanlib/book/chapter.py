@@ -20,7 +20,7 @@ from scanlib.machinery import progress, sweep, workers
 from scanlib.machinery.runs import Model, Run
 from scanlib.settings import Protocol
 from scanlib.splits import Split
-from scanlib.storage.files import write_atomically
+from scanlib.storage.files import csv_bytes, write_atomically
 from scanlib.storage.records import Runnable
 from scanlib.storage.store import AnyRun, Result, Store
 
@@ -121,7 +121,7 @@ class Chapter:
         picture = io.BytesIO()
         figure.savefig(picture, format="png")
         write_atomically(self.figures / f"{name}.png", picture.getvalue())
-        write_atomically(self.figures / f"{name}.csv", numbers.to_csv(index=False).encode())
+        write_atomically(self.figures / f"{name}.csv", csv_bytes(numbers))
         display(Image(picture.getvalue()))
 
     def say(self, text: str, holds: object = True) -> None:

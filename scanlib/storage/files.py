@@ -1,12 +1,21 @@
 """Where results lie, and how files are written so that no crash leaves half of one."""
 
+import csv
 import hashlib
+import io
 import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from scanlib.errors import ScanlibError
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_FORMULA = re.compile(r"(?![+-](\d*\.?\d+(e[+-]?\d+)?|inf)\Z)\s*[=+\-@\t]")  # but not a number
 
 
 def checkout() -> Path | None:
@@ -55,6 +64,16 @@ def write_atomically(path: Path, content: bytes) -> None:
     finally:
         with suppress(OSError):
             temporary.unlink()
+
+
+def csv_bytes(table: "pd.DataFrame") -> bytes:
+    """The table without its index. Text that a spreadsheet would run gets a ' in front."""
+    text, safe = table.to_csv(index=False, quoting=csv.QUOTE_ALL), io.StringIO()
+    csv.writer(safe, lineterminator="\n").writerows(
+        [f"'{cell}" if _FORMULA.match(cell) else cell for cell in row]
+        for row in csv.reader(io.StringIO(text, newline=None))
+    )
+    return safe.getvalue().encode()
 
 
 def sha256(path: Path) -> str:
