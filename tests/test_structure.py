@@ -5,6 +5,7 @@ import math
 import os
 import re
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -107,6 +108,23 @@ def test_a_language_model_that_is_not_there(tmp_path):
     pytest.importorskip("transformers")
     run = Learning("language model", "generated", language_model=str(tmp_path))
     with pytest.raises(ScanlibError, match="Cannot load the language model"):
+        run.train(lambda share: None)
+
+
+def test_a_transformers_that_would_drop_the_prompt_is_refused(monkeypatch):
+    pytest.importorskip("transformers")
+    from scanlib.studies.structure import language_model
+
+    run = Learning("language model", "generated")
+    monkeypatch.setattr(language_model, "version", lambda name: "5.9.0")
+    with pytest.raises(ScanlibError, match=r"transformers 5\.9\.0 would drop the prompt"):
+        run.train(lambda share: None)
+
+    def deaf(*arguments, **options):
+        return SimpleNamespace(input_ids=None)
+
+    monkeypatch.setattr(language_model, "_load", lambda name: (deaf, deaf))
+    with pytest.raises(ScanlibError, match="ignores its cache"):
         run.train(lambda share: None)
 
 
