@@ -1,5 +1,6 @@
 PYTHON ?= python3
 VENV ?= .venv
+PINS ?= constraints.txt
 BIN := $(VENV)/bin
 READY := $(VENV)/.installed
 
@@ -14,8 +15,9 @@ all: experiment book
 install: $(READY)
 
 $(READY): pyproject.toml constraints.txt
-	test -d $(BIN) || $(PYTHON) -m venv $(VENV)
-	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable ".[test]"
+	@$(firstword $(wildcard $(BIN)/python) $(PYTHON)) .ci/check_platform.py $(PINS)
+	test -x $(BIN)/pip || $(PYTHON) -m venv $(VENV)
+	$(BIN)/python -m pip install --quiet $(addprefix --constraint ,$(PINS)) --editable ".[test]"
 	touch $@
 
 experiment: $(READY)
