@@ -30,7 +30,7 @@ class Pair(NamedTuple):
         two = isinstance(line, tuple | list) and len(line) == 2
         if not (two and isinstance(line[0], str) and isinstance(line[1], str)):
             raise ScanlibError(f"A pair is a tuple of two strings, not {reprlib.repr(line)}.")
-        if broken := _NOT_TEXT.search(line[0]) or _NOT_TEXT.search(line[1]):
+        if not (both := line[0] + line[1]).isprintable() and (broken := _NOT_TEXT.search(both)):
             raise ScanlibError(f"{broken[0]!r} is no character of text. Remove it or mend it.")
         command, actions = line[0].split(), line[1].split()
         if not command or not actions:

@@ -194,6 +194,10 @@ def test_two_readings_with_different_scores_are_refused(scored):
     assert scored("prediction\na , a\nb , b\n", test).errors == {"ran on": 1}
 
 
+def test_mostly_empty_predictions_keep_their_commands(scored):
+    assert scored("hop twice\tHOP HOP\nspin twice\t\nspin thrice\nhop and spin\t\n").correct == 1
+
+
 def test_accents_are_the_same_however_they_are_encoded(scored):
     content = json.dumps({"source": "e\u0301te\u0301", "prediction": "cafe\u0301"})
     assert scored(content, "source\ttarget\nété\tcafé\n").correct == 1

@@ -75,6 +75,7 @@ SAVINGS = {
     "blank lines": lambda x: "\n" + x.replace("\n", "\n \n"),
     "stray spaces": lambda x: x.replace(" ", "  ").replace("\n", " \n"),
     "a title": lambda x: "Held out: nothing yet\n\n" + x,
+    "a chat's fence": lambda x: f"```\n{x}```\n",
     "colour codes": lambda x: "\x1b[32m" + x.replace("\n", "\x1b[0m\n"),
     "no final newline": lambda x: x.rstrip("\n"),
 }
@@ -137,7 +138,7 @@ LOGIC = [
         table(LOGIC, ",", quoting=csv.QUOTE_ALL),
         table([(x, y.replace(" ; ", " ;\n")) for x, y in LOGIC], ",", ["source", "target"]),
         table([(x, y.replace(" ; ", " ;\n")) for x, y in LOGIC], "\t", ["source", "target"]),
-        json.dumps(LOGIC, indent=2),
+        "// saved today\n" + json.dumps(LOGIC, indent=2),
         json.dumps({"source": [x for x, _ in LOGIC], "target": [y for _, y in LOGIC]}),
         json.dumps({"data": [{"source": x, "target": y} for x, y in LOGIC]}),
     ],

@@ -68,13 +68,13 @@ def _pairs_in(table: Table, *, training: bool, tell: bool) -> list[Pair]:
     if not numbers:
         return []
     columns = _columns(table, numbers[0])
-    pairs = []
+    pairs, under_header = [], table.format in delimited.FORMATS.values()
     for number, *cells in zip(numbers, *map(table.texts, columns), strict=True):
         try:
             pairs.append(pair := Pair.tidy(cells, training=training))
         except ScanlibError as error:
             raise table.problem(number, str(error)) from None
-        if table.format in delimited.FORMATS.values() and headers.names_pairs(pair):
+        if under_header and " " not in pair.command and headers.names_pairs(pair):
             warn(f"{table.source}, line {number}: {cells} is read as a pair. Is it a header?")
     if tell:
         command, actions = map(table.label, columns)

@@ -102,8 +102,9 @@ def predictions_without_header(path: Path, lines: list[str], key: Key, numbered:
         if numbered and len(divided) == len(sample):
             return without_header(path, lines, delimiter)
         is_text = len(divided) < len(sample) and any(delimiter in x for x in key.answers.words)
-        if divided and not is_text and key.mostly_commands([cells[0] for cells in rows]):
-            if not any(line in key.answers for line in divided):
+        firsts = [cells[0] for cells in rows], [cells[0] for cells in rows if len(cells) > 1]
+        if not is_text and all(map(key.mostly_commands, firsts)):
+            if delimiter == "\t" or not any(line in key.answers for line in divided):
                 return without_header(path, lines, delimiter)
             if any(len(cells) == 2 and cells[1] in key.answers for cells in rows):
                 raise ScanlibError(

@@ -36,7 +36,8 @@ def declared(
     table = None
     for start in range(first, header + 1 if names > 1 else len(lines))[:_PREAMBLE]:
         line = lines[start]
-        if _OBJECT.match(line) or (start == first and _LIST.match(line)):
+        whole_list = line.strip() == "[" and "]" in lines
+        if _OBJECT.match(line) or whole_list or (start == first and _LIST.match(line)):
             table = _json(path, lines, start, key)
             break
         if _IN.match(unquoted(line)) and _OUT[1].search(line):

@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Sequence
 from itertools import dropwhile, takewhile
 
+from scanlib.grammar import PAPER_SPELLING
 from scanlib.pairs import Pair, is_scan, official_actions, official_command
 from scanlib.reading.text import clean, unquoted
 
@@ -17,7 +18,6 @@ _GLUED = re.compile(f"({_START}|{_END}|{_PAD}|<unk>)", re.IGNORECASE)  # as in "
 _opens = re.compile(f"{_START}|{_PAD}|[sb]os", re.IGNORECASE).fullmatch
 _ends = re.compile(f"{_END}|eos", re.IGNORECASE).fullmatch
 _closes = re.compile(f"{_END}|{_PAD}|eos", re.IGNORECASE).fullmatch
-_MAY_HAVE_MARKER = re.compile(r"[<\[]|\b[seb]os\b", re.IGNORECASE)
 
 _ITEM = r"""'[^'\s]*'|"[^"\s]*\""""
 _PRINTED_LIST = re.compile(rf"\[\s*(?:(?:{_ITEM})[\s,]*)*\]")
@@ -31,7 +31,7 @@ class Side:
     def __init__(self, texts: Sequence[str]) -> None:
         plain = [_unwrapped(text) or text for text in texts]
         # What opens every line, or closes every line, is a marker. Anywhere else it is a word.
-        if all(map(_MAY_HAVE_MARKER.search, plain)):
+        if all(map(_may_have_marker, plain)):
             lines = [_words(text, ()) for text in plain]
             starts = [_without_start(words, ()) for words in lines]
             if all(0 < len(x) < len(y) for x, y in zip(starts, lines, strict=True)):
@@ -51,7 +51,7 @@ class Side:
         """Without quotation marks, opening markers, and all from the end marker on."""
         if text in self._known:
             return text
-        if not _MAY_HAVE_MARKER.search(text := _unwrapped(text)):
+        if not _may_have_marker(text := _unwrapped(text)):
             return text
         words = _without_start(_words(text, self.words), self.words)
         words = [*takewhile(lambda word: word in self.words or not _ends(word), words)]
@@ -60,7 +60,7 @@ class Side:
         return _unwrapped(" ".join(words))
 
     def goes_on_after_end(self, text: str) -> bool:
-        if not _MAY_HAVE_MARKER.search(text):
+        if not _may_have_marker(text):
             return False
         words = _without_start(_words(_unwrapped(text), self.words), self.words)
         rest = dropwhile(lambda word: word in self.words or not _ends(word), words)
@@ -85,12 +85,18 @@ class Key:
 
     def answer(self, text: str) -> str:
         text = self.answers.tidy(text)
-        return official_actions(_TURN.sub(r"I_TURN_\1", text)) if self.scan else text
+        if not self.scan or PAPER_SPELLING.keys() >= set(text.split()):
+            return text
+        return official_actions(_TURN.sub(r"I_TURN_\1", text))
 
     def mostly_commands(self, cells: Sequence[object]) -> bool:
         sample = cells[:: len(cells) // 200 + 1]
         found = sum(isinstance(x, str) and self.command(x) in self._known for x in sample)
         return 2 * found >= len(sample) > 0
+
+
+def _may_have_marker(text: str) -> bool:
+    return "<" in text or "[" in text or "os" in text.lower()
 
 
 def _unwrapped(text: str) -> str:

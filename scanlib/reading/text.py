@@ -22,6 +22,7 @@ _PACKED = (b"PK\x03\x04", b"PAR1", b"\xd0\xcf\x11\xe0")
 _INVISIBLE = re.compile(
     "[\ufeff\u200b\u2060\u00ad\u200e\u200f\u202a-\u202e\u2066-\u2069\x1a]|\x1b\\[[0-9;]*m"
 )
+_FENCE = re.compile(r"```\w*")  # around a file that was copied from a chat
 _QUOTED = re.compile(r'"((?:[^"]|"")*)"')
 
 
@@ -58,7 +59,12 @@ def read_lines(path: Path, unzip: bool = False) -> list[str]:
     if (nul := text.find("\0")) >= 0:
         cause = "it has a NUL character, so this is not a text file."
         raise problem(path, text.count("\n", 0, nul) + 1, cause)
-    lines = re.sub("(?<!\r)\r+\n|\r", "\n", clean(text)).split("\n")
+    if "\r" in text:
+        text = re.sub("(?<!\r)\r+\n|\r", "\n", text)
+    lines = [clean(line) for line in text.split("\n")]
+    filled = [n for n, line in enumerate(lines) if line.strip()]
+    if len(filled) > 1 and _FENCE.fullmatch(lines[filled[0]]) and lines[filled[-1]] == "```":
+        return [""] * (filled[0] + 1) + lines[filled[0] + 1 : filled[-1]]
     return lines if lines[-1] else lines[:-1]
 
 
@@ -70,6 +76,8 @@ def check_lengths(path: Path, lines: list[str]) -> None:
 
 def clean(text: str) -> str:
     """Without invisible characters, and with each accented letter in its one composed form."""
+    if text.isascii() and text.isprintable():
+        return text
     return unicodedata.normalize("NFC", _INVISIBLE.sub("", text))
 
 
