@@ -100,7 +100,7 @@ def winners(search: pd.DataFrame) -> pd.DataFrame:
 
 
 def means_of_five(scores: Sequence[float], rivals: int = 1) -> NDArray[np.float64]:
-    """What a paper might on_progress: the best of so many means of five runs, 10,000 times over.
+    """What a paper might report: the best of so many means of five runs, 10,000 times over.
 
     Runs are drawn from these scores with replacement, and in the same way every time.
     """
