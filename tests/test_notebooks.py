@@ -11,10 +11,11 @@ from pathlib import Path
 import jupytext
 import pandas as pd
 import pytest
+from refresh_notebooks import unsupported
 
 from scanlib import Architecture, ScanlibError
 from scanlib.book import catalog
-from scanlib.book.chapter import COMMON, Chapter
+from scanlib.book.chapter import COMMON, UNSUPPORTED, Chapter
 from scanlib.machinery.runs import Run
 from scanlib.storage.records import RECORD
 from scanlib.storage.store import Store
@@ -69,6 +70,7 @@ def test_each_notebook_is_its_script_executed(name):
     assert notebook.metadata.kernelspec.name == script.metadata.kernelspec.name == "python3"
     code = [cell for cell in notebook.cells if cell.cell_type == "code"]
     assert all(cell.execution_count for cell in code)  # nbval skips the others
+    assert unsupported(notebook) == []
 
     assert "parameters" in code[0].metadata.tags
     exec(code[0].source, parameters := {})
@@ -112,10 +114,10 @@ def test_rerun_all_refuses_what_it_would_ignore(name, monkeypatch, tmp_path):
         Chapter("exp6_translation", **options | {"rerun": "all"})
 
 
-def test_a_sentence_cannot_outlive_the_published_data(tmp_path, capsys):
+def test_a_false_sentence_is_marked_and_the_notebook_goes_on(tmp_path, capsys):
     options = DEFAULTS | {"output_dir": tmp_path}
-    with pytest.raises(AssertionError, match="no longer support this: It works"):
-        Chapter("exp2_addjump", **options).say("It works.", holds=False)
+    Chapter("exp2_addjump", **options).say("It works.", holds=False)
+    assert capsys.readouterr().out == f"{UNSUPPORTED} It works.\n"
     Chapter("exp2_addjump", **options | {"rerun": "all"}).say("It works.", holds=False)
     assert "Your runs do not support" in capsys.readouterr().out
 

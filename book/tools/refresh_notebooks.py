@@ -11,7 +11,16 @@ import jupytext
 import nbformat
 from nbclient import NotebookClient
 
+from scanlib.book.chapter import UNSUPPORTED
+
 FOLDER = Path(__file__).parents[2] / "notebooks"
+
+
+def unsupported(notebook: nbformat.NotebookNode) -> list[str]:
+    """The sentences whose assertions failed."""
+    outputs = (output for cell in notebook.cells for output in cell.get("outputs", []))
+    texts = (output.get("data", {}).get("text/markdown", "") for output in outputs)
+    return [text for text in texts if text.startswith(UNSUPPORTED)]
 
 
 def refresh(script: Path) -> None:
@@ -23,6 +32,8 @@ def refresh(script: Path) -> None:
         if "fresh" in cell.metadata.get("tags", []):
             cell.outputs = []  # a shortened run is no result
     nbformat.write(notebook, script.with_suffix(".ipynb"))
+    if sentences := unsupported(notebook):
+        sys.exit("\n\n".join(sentences))
 
 
 if __name__ == "__main__":

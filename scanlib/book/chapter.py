@@ -25,6 +25,7 @@ from scanlib.storage.records import Runnable
 from scanlib.storage.store import AnyRun, Result, Store
 
 COMMON = ("rerun", "seed", "jobs", "output_dir")
+UNSUPPORTED = "**The published runs no longer support this:**"
 
 
 class Chapter:
@@ -125,10 +126,17 @@ class Chapter:
         display(Image(picture.getvalue()))
 
     def say(self, text: str, holds: object = True) -> None:
-        """Show prose with results in it, and assert the reading that it gives them."""
-        if not holds and self.rerun != "all":
-            raise AssertionError(f"The published runs no longer support this: {text}")
-        display(_Prose(text if holds else f"**Your runs do not support this reading:** {text}"))
+        """Show prose with results in it, and mark it if the reading that it gives them is false.
+
+        The notebook goes on, since a reader's copy may be older than the published runs. The mark
+        is what fails the book's own checks.
+        """
+        if holds:
+            display(_Prose(text))
+        elif self.rerun == "all":
+            display(_Prose(f"**Your runs do not support this reading:** {text}"))
+        else:
+            display(_Prose(f"{UNSUPPORTED} {text}"))
 
     def table(self, frame: pd.DataFrame) -> None:
         display(_Prose(scorecard.markdown(frame)))
