@@ -6,7 +6,7 @@ READY := $(VENV)/.installed
 # Notebook kernels must come from this environment, whether or not it is activated.
 export PATH := $(abspath $(BIN)):$(PATH)
 
-.PHONY: all install experiment explorer book notebooks test test-slow clean
+.PHONY: all install experiment lab explorer book notebooks test test-slow clean
 .NOTPARALLEL:
 
 all: experiment book
@@ -20,6 +20,14 @@ $(READY): pyproject.toml constraints.txt
 
 experiment: $(READY)
 	$(BIN)/papermill notebooks/exp2_addjump.ipynb results/local/exp2_addjump.ipynb --log-output
+
+# Only this target needs JupyterLab, so only this one installs it.
+$(VENV)/.lab: $(READY)
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable ".[lab]"
+	touch $@
+
+lab: $(VENV)/.lab
+	$(BIN)/jupyter lab --LabApp.default_url=/lab/tree/notebooks/exp2_addjump.ipynb
 
 # Does nothing unless the stored weights or the grammar have changed.
 explorer: $(READY)

@@ -1,6 +1,7 @@
 # ---
 # jupyter:
 #   jupytext:
+#     cell_metadata_filter: tags,mystnb,-all
 #     formats: ipynb,py:percent
 #     notebook_metadata_filter: kernelspec,jupytext,-jupytext.text_representation
 #   kernelspec:
@@ -12,8 +13,9 @@
 # %% [markdown]
 # # The order of examples
 #
-# *A conceptual replication of {cite:t}`dekker2022`. We saw only that paper's abstract. The task
-# follows later work that reused it {cite:p}`russin2024`, and the network is our own.*
+# *A conceptual replication of [Dekker et al. (2022)](https://doi.org/10.1073/pnas.2205582119). We
+# saw only that paper's abstract. The task follows later work that reused it
+# ([Russin et al., 2024](https://arxiv.org/abs/2402.08674)), and the network is our own.*
 #
 # SCAN's networks get their examples at random. Would another choice of examples, or another order,
 # help a learner to compose?
@@ -22,11 +24,14 @@
 # the examples vary one thing at a time and come in blocks, and they tend to learn one rule before
 # the other. A network with *Hebbian gating* shows the same effects of curriculum.
 
-# %% tags=["parameters", "hide-cell"]
-rerun = "one"  # "none" only redraws; "all" trains every run of this chapter
+# %% [markdown]
+# These are the choices that you can change. They apply to the one run under *Do it once*.
+
+# %% tags=["parameters"]
+rerun = "one"  # "none" trains nothing; "all" trains every run of this chapter
 seed = 1000
-jobs = None  # all cores
-output_dir = None  # results/local
+jobs = None  # runs at a time; None uses every core
+output_dir = None  # where runs and figures go; None is results/local
 cues = "aligned"  # or "misaligned"
 order = "blocked"  # or "interleaved", or "alternating"
 mapping = "grid"  # or "polar", or "polar coordinates"
@@ -34,13 +39,15 @@ eta = 0.1  # the Hebbian rate; 0 for no gating
 sigma = 1.0  # the size of the first weights
 alpha = 0.03  # the gradient step
 
-# %% tags=["hide-cell"]
+# %% tags=["remove-cell"]
 import pandas as pd
 
 from scanlib import plots
 from scanlib.book.chapter import Chapter
+from scanlib.book.tracing import traced
+from scanlib.storage.store import Result
 from scanlib.studies.curriculum import experiments, pictures
-from scanlib.studies.curriculum.runs import Curriculum, learners
+from scanlib.studies.curriculum.runs import learners
 
 chapter = Chapter(
     "exp10_curriculum",
@@ -50,7 +57,6 @@ chapter = Chapter(
     output_dir=output_dir,
     own=["cues", "order", "mapping", "eta", "sigma", "alpha"],
 )
-your_run = chapter.yours(Curriculum(cues, order, mapping, eta=eta, sigma=sigma, alpha=alpha))
 store = chapter.store()
 
 # %% [markdown]
@@ -64,9 +70,13 @@ store = chapter.store()
 # The nine cues are two arms and their centre. *Aligned* arms form a +, so each varies one feature.
 # *Misaligned* arms form a ×, so both features change together. A *pass* shows each of the nine once.
 
-# %% tags=["hide-input"] mystnb={"image": {"alt": "The 25 cues at their places on the grid and on the polar mapping, with the nine trained cues filled in."}, "figure": {"caption": "Where each cue points. Filled cues are trained. Both sets show every colour and every shape, in two arms that share a centre."}}
+# %% tags=["remove-input"] mystnb={"image": {"alt": "The 25 cues at their places on the grid and on the polar mapping, with the nine trained cues filled in."}}
 places = pictures.places()
 chapter.show("task", pictures.arenas(places), places)
+
+# %% [markdown] tags=["caption"]
+# *Where each cue points. Filled cues are trained. Both sets show every colour and every shape, in
+# two arms that share a centre.*
 
 # %% [markdown]
 # A *blocked* pass goes through one arm, the centre, and the other arm. An *interleaved* pass is
@@ -88,17 +98,65 @@ chapter.show("task", pictures.arenas(places), places)
 # We also train an *ordinary* network with no modules, and a *linear* one, for which the grid is easy: it
 # is a linear function of the inputs.
 #
-# ```{admonition} The effect is built in
-# :class: important
-# This rule is ours. It tells the gates apart only when exactly one coordinate changes, which is what
-# aligned blocks do at every step. We also picked its settings from a pilot on the grid. So the
-# results show that such a mechanism is enough. They are no evidence that people have it.
-# ```
-#
-# ## Our result
+# > **The effect is built in.**
+# > This rule is ours. It tells the gates apart only when exactly one coordinate changes, which is what
+# > aligned blocks do at every step. We also picked its settings from a pilot on the grid. So the
+# > results show that such a mechanism is enough. They are no evidence that people have it.
 
-# %% tags=["hide-input"] mystnb={"image": {"alt": "Accuracy on held-out cues of gated, ungated, ordinary and linear networks under six curricula on the grid."}, "figure": {"caption": "Held-out accuracy on the grid. Dots are networks, 100 in each condition; markers are means, with 95% bootstrap intervals. The ordinary and the linear network have one layer of 64 units, and inputs halved as the ungated one has."}}
-cells = learners(store.results([*experiments.MAIN, *experiments.WITHOUT_MODULES]))
+# %% [markdown]
+# ## Do it once
+#
+# One run trains 100 networks side by side, under one curriculum. With the parameters above, these
+# cells work as they are in a script. The book shows their output from one real run.
+
+# %% tags=["once"]
+import numpy as np
+
+from scanlib.studies.curriculum import task
+from scanlib.studies.curriculum.runs import Curriculum
+
+run = Curriculum(cues, order, mapping, eta=eta, sigma=sigma, alpha=alpha, seed=seed)
+one_pass = task.one_pass(cues, order, np.random.default_rng(run.seed))
+print("A pass, as colour/shape:", *(f"{task.COLOUR[cue]}/{task.SHAPE[cue]}" for cue in one_pass))
+
+# %% tags=["nbval-ignore-output", "remove-cell"]
+run = chapter.announce(run)  # unchanged, unless a test shortens it
+
+# %% tags=["once", "nbval-ignore-output"]
+from scanlib.machinery.sweep import run_all
+
+if rerun == "one":
+    (record,) = run_all([run], out=output_dir, force=True)
+
+# %% tags=["once", "nbval-ignore-output", "remove-input"] mystnb={"image": {"alt": "Accuracy on trained and on held-out cues over the passes of one run."}}
+if rerun == "one":
+    fresh = [Result(run, record)]
+    chapter.report(record, run)
+    chapter.show_curve(record, "Passes")
+
+# %% [markdown] tags=["caption"]
+# *The learning curve of this one run, as the mean of its networks.*
+
+# %% [markdown]
+# Here is where the first network places four cues that it never saw, and how all of them do.
+
+# %% tags=["once", "nbval-ignore-output"]
+from scanlib.machinery.brief_runs import read_outputs
+
+if rerun == "one":
+    answers, targets = read_outputs(record)["final"][0], task.targets(mapping).round(3).tolist()
+    for cue in np.flatnonzero(~task.trained(cues))[::4]:
+        print(f"{task.COLOUR[cue]}/{task.SHAPE[cue]} → {answers[cue]}, for {targets[cue]}")
+    print(f"Held-out cues right, over all the networks: {record.metrics['held out']:.1f}%")
+
+# %% [markdown]
+# ## The published runs
+#
+# One run can be lucky. So the figures from here on are drawn from the *published runs*, which we
+# trained beforehand and which come with scanlib.
+
+# %% tags=["remove-input"] mystnb={"image": {"alt": "Accuracy on held-out cues of gated, ungated, ordinary and linear networks under six curricula on the grid."}}
+cells = traced(learners, store.results([*experiments.MAIN, *experiments.WITHOUT_MODULES]))
 axis_labels = "Order of the examples", "Held-out cues right (%)"
 
 
@@ -109,7 +167,12 @@ def headline(table):
 on_grid = cells[cells.mapping == "grid"]
 chapter.show("grid", headline(on_grid), on_grid)
 
-# %% tags=["hide-input"]
+# %% [markdown] tags=["caption"]
+# *Held-out accuracy on the grid. Dots are networks, 100 in each condition; markers are means, with
+# 95% bootstrap intervals. The ordinary and the linear network have one layer of 64 units, and
+# inputs halved as the ungated one has.*
+
+# %% tags=["remove-input"]
 means = cells.groupby(["mapping", "model", "cues", "order"])["held out"].mean()
 gated, ungated = means["grid", "gated"], means["grid", "ungated"]
 aligned, misaligned = gated["aligned"], gated["misaligned"]
@@ -138,13 +201,17 @@ chapter.table(table[columns].mean().round().astype(int).reset_index())
 #
 # ### The polar mapping
 
-# %% tags=["hide-input"] mystnb={"image": {"alt": "Accuracy on held-out cues of gated and ungated networks on the polar mapping, when they output x and y and when they output distance and bearing."}, "figure": {"caption": "Held-out accuracy on the polar mapping, with aligned cues. Dots are networks; markers are means, with 95% bootstrap intervals."}}
+# %% tags=["remove-input"] mystnb={"image": {"alt": "Accuracy on held-out cues of gated and ungated networks on the polar mapping, when they output x and y and when they output distance and bearing."}}
 titles = {"polar": "outputs are x and y", "polar coordinates": "outputs are distance and bearing"}
 polar = cells[cells.mapping.isin(titles) & (cells.cues == "aligned")].replace({"mapping": titles})
 figure = plots.dots_with_means(polar, "mapping", "order", "held out", "model", *axis_labels)
 chapter.show("polar", figure, polar)
 
-# %% tags=["hide-input"]
+# %% [markdown] tags=["caption"]
+# *Held-out accuracy on the polar mapping, with aligned cues. Dots are networks; markers are means,
+# with 95% bootstrap intervals.*
+
+# %% tags=["remove-input"]
 blocks = means[:, :, "aligned", "blocked"]
 chapter.say(
     f"Here gating buys nothing: {blocks['polar', 'gated']:.0f}% with it, and "
@@ -161,7 +228,7 @@ chapter.say(
 #
 # An axis counts as learned once it is right for 80% of the held-out cues.
 
-# %% tags=["hide-input"] mystnb={"image": {"alt": "For gated networks, counts of the pass at which the first axis was learned against the pass at which the second was."}, "figure": {"caption": "The pass at which each of 100 gated networks learned its first and its second axis, on the aligned grid. A dash means never. A network on the diagonal learned both together."}}
+# %% tags=["remove-input"] mystnb={"image": {"alt": "For gated networks, counts of the pass at which the first axis was learned against the pass at which the second was."}}
 chosen = on_grid.query("model == 'gated' and cues == 'aligned' and order != 'alternating'")
 passes = [*range(1, int(chosen.passes.max()) + 1), "–"]
 
@@ -175,7 +242,11 @@ def when(table):
 maps = {name: when(table) for name, table in chosen.groupby("order")}
 chapter.show("axes", plots.heat_maps(maps, "Networks (darkest: 8 or more)", most=8), chosen)
 
-# %% tags=["hide-input"]
+# %% [markdown] tags=["caption"]
+# *The pass at which each of 100 gated networks learned its first and its second axis, on the
+# aligned grid. A dash means never. A network on the diagonal learned both together.*
+
+# %% tags=["remove-input"]
 both = chosen.query("order == 'blocked'").dropna(subset="second axis")
 gap = (both["second axis"] - both["first axis"]).mean()
 linear = on_grid.query("model == 'linear' and curriculum == 'aligned blocked'")
@@ -192,8 +263,8 @@ chapter.say(
 #
 # The ungated network's failure depends on its settings. Here the first weights and the step vary.
 
-# %% tags=["hide-input"] mystnb={"image": {"alt": "Held-out accuracy of ungated networks for three sizes of first weights and three gradient steps, under three curricula."}, "figure": {"caption": "Held-out accuracy without gating, on the grid. Each number is the mean of 100 networks. The bottom left cell has the settings used above."}}
-sweep = learners(store.results(experiments.SWEEP))
+# %% tags=["remove-input"] mystnb={"image": {"alt": "Held-out accuracy of ungated networks for three sizes of first weights and three gradient steps, under three curricula."}}
+sweep = traced(learners, store.results(experiments.SWEEP))
 names = {"index": "First weights, σ", "columns": "Step, α"}
 maps = {
     name: table.pivot_table("held out", "sigma", "alpha").rename_axis(**names)
@@ -201,7 +272,11 @@ maps = {
 }
 chapter.show("sweep", plots.heat_maps(maps, "Held-out cues right (%)", most=100), sweep)
 
-# %% tags=["hide-input"]
+# %% [markdown] tags=["caption"]
+# *Held-out accuracy without gating, on the grid. Each number is the mean of 100 networks. The
+# bottom left cell has the settings used above.*
+
+# %% tags=["remove-input"]
 best = {name: table.loc[0.1, 0.2] for name, table in maps.items()}
 fitted = sweep.query("sigma == 0.1 and alpha == 0.03").trained.mean()
 chapter.say(
@@ -223,19 +298,17 @@ chapter.say(
 # the grid. But plain gradient descent can gain from blocks as well. On a task this small, whether a
 # network composes can turn on a setting as dull as the size of its first weights.
 #
-# ```{admonition} Often misquoted
-# :class: warning
-# Aligned and misaligned training are not the same cues in another order: the cues differ. The study
-# reports a benefit of the good curriculum, and not that people fail without it. And standard
-# networks *can* solve the grid.
-# ```
+# > **Often misquoted.**
+# > Aligned and misaligned training are not the same cues in another order: the cues differ. The study
+# > reports a benefit of the good curriculum, and not that people fail without it. And standard
+# > networks *can* solve the grid.
 #
 # ## The claims, scored
 #
 # We saw none of the study's numbers, so these are directions. Those that our pilot shaped are left
-# out of the [scorecard](../book/scorecard)'s totals.
+# out of the [scorecard](../book/scorecard.md)'s totals.
 
-# %% tags=["hide-input"]
+# %% tags=["remove-input"]
 chapter.show_claims()
 
 # %% [markdown]
@@ -245,23 +318,26 @@ chapter.show_claims()
 # papermill notebooks/exp10_curriculum.ipynb results/local/exp10_curriculum.ipynb --log-output
 # ```
 #
-# This trains 100 networks in one condition. Try `-p eta 0 -p sigma 0.1 -p alpha 0.2`.
+# This runs the whole notebook, and draws its 100 networks among the published ones. Try
+# `-p eta 0 -p sigma 0.1 -p alpha 0.2`.
 #
 # As given, the command took <!-- generated: time_exp10_curriculum -->12 s on a 2-core AMD EPYC<!-- end -->.
-# The manual has [every parameter](../book/manual/rerunning).
+# The manual has [every parameter](../book/manual/rerunning.md).
 
-# %% tags=["fresh", "nbval-ignore-output", "remove-output", "hide-input"]
-if fresh := chapter.fresh(your_run):
-    yours = learners(fresh).assign(model="your run")
+# %% tags=["nbval-ignore-output", "remove-cell"]
+if rerun == "one":
+    yours = traced(learners, fresh).assign(model="your run")
     print(yours[[*columns, "diverged"]].mean().round(1).to_string())
-    chapter.show("fresh", headline(pd.concat([cells[cells.mapping == mapping], yours])), yours)
+    peers = cells[cells.mapping == fresh[0].run.mapping]
+    chapter.show("fresh", headline(pd.concat([peers, yours])), yours)
 
 # %% [markdown]
 # ## Exercises
 #
 # 1. The linear network is right everywhere after aligned training, but not after misaligned. Why?
 #
-#    ````{dropdown} Solution
+#    <details><summary>Solution</summary>
+#
 #    The grid is linear in the inputs. The aligned inputs span the same space as all 25 cues, so any
 #    linear fit to them is right. The misaligned ones leave two directions free, and along those the
 #    first weights decide.
@@ -271,15 +347,25 @@ if fresh := chapter.fresh(your_run):
 #
 #    from scanlib.studies.curriculum import task
 #
-#    x = task.inputs(np.random.default_rng())
-#    sets = x, x[task.trained("aligned")], x[task.trained("misaligned")]
-#    assert [np.linalg.matrix_rank(each) for each in sets] == [9, 9, 7]
+#    inputs = task.inputs(np.random.default_rng(0))
+#    print(f"All cues span {np.linalg.matrix_rank(inputs)} dimensions")
+#    for cues in "aligned", "misaligned":
+#        print(f"The {cues} ones span {np.linalg.matrix_rank(inputs[task.trained(cues)])}")
 #    ```
-#    ````
+#
+#    ```text
+#    All cues span 9 dimensions
+#    The aligned ones span 9
+#    The misaligned ones span 7
+#    ```
+#
+#    </details>
 #
 # 2. On misaligned blocks, gated and ungated networks score exactly the same. Is that a bug?
 #
-#    ```{dropdown} Solution
+#    <details><summary>Solution</summary>
+#
 #    No. Along a diagonal every step changes both coordinates, so $A_{1i}$ and $A_{2i}$ grow together
 #    and every gate stays at a half. The two conditions have the same seed, so they are the same networks.
-#    ```
+#
+#    </details>

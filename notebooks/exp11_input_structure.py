@@ -1,6 +1,7 @@
 # ---
 # jupyter:
 #   jupytext:
+#     cell_metadata_filter: tags,mystnb,-all
 #     formats: ipynb,py:percent
 #     notebook_metadata_filter: kernelspec,jupytext,-jupytext.text_representation
 #   kernelspec:
@@ -12,8 +13,9 @@
 # %% [markdown]
 # # The structure of the language
 #
-# *A replication of {cite:t}`galke2024`, with fewer networks and a small stand-in for its language model.
-# We saw that paper's abstract and its released method, but not its scores, so we test only directions.*
+# *A replication of [Galke et al. (2024)](https://doi.org/10.1038/s41467-024-55158-1), with fewer
+# networks and a small stand-in for its language model. We saw that paper's abstract and its
+# released method, but not its scores, so we test only directions.*
 #
 # SCAN is perfectly regular. Real languages are regular only in part. Does a network, like a person,
 # learn a language better the more structure it has?
@@ -21,22 +23,26 @@
 # **The claim:** it does. With a more compositional language, both recurrent networks and a large
 # language model generalize more systematically, agree more with each other, and answer more as people do.
 
-# %% tags=["parameters", "hide-cell"]
-rerun = "one"  # "none" only redraws; "all" trains every run of this chapter, on the real languages
+# %% [markdown]
+# These are the choices that you can change. They apply to the one run under *Do it once*.
+
+# %% tags=["parameters"]
+rerun = (
+    "one"  # "none" trains nothing; "all" trains every run of this chapter, on the real languages
+)
 seed = 1000
-jobs = None  # all cores
-output_dir = None  # results/local
+jobs = None  # runs at a time; None uses every core
+output_dir = None  # where runs and figures go; None is results/local
 learner = "network"  # or "language model", "nearest scene"
 languages = "generated"  # not the paper's; or "real"
 count = 2  # learners of each language, up to 10
 epochs = 50  # the paper has 100
 
-# %% tags=["hide-cell"]
-import pandas as pd
-
+# %% tags=["remove-cell"]
 from scanlib.book.chapter import Chapter
+from scanlib.book.tracing import origin, traced
+from scanlib.storage.store import Result
 from scanlib.studies.structure import analysis, experiments, pictures
-from scanlib.studies.structure.runs import Learning
 
 chapter = Chapter(
     "exp11_input_structure",
@@ -46,19 +52,21 @@ chapter = Chapter(
     output_dir=output_dir,
     own=["learner", "languages", "count", "epochs"],
 )
-your_run = chapter.yours(Learning(learner, languages, count, epochs))
 store = chapter.store()
 results = {kind: store.results(runs)[0] for kind, runs in experiments.RUNS.items()}
 STAND_IN = "small stand-in LM"
-scores = analysis.learners(results.values()).replace({"learner": {"language model": STAND_IN}})
+scores = traced(analysis.learners, results.values())
+scores = scores.replace({"learner": {"language model": STAND_IN}})
 MEASURES = ["memorization", "generalization", "agreement", "like people, new"]
 
 # %% [markdown]
 # ## Ten languages
 #
-# A *scene* is one of four shapes, moving in one of sixteen directions. Groups of people made up labels
-# for such scenes in a communication game. {cite:t}`raviv2021` chose ten of their languages, and taught
-# each to ten new people. A language has 23 labelled scenes, and 13 new ones that have no right label.
+# A *scene* is one of four shapes, moving in one of sixteen directions. Groups of people made up
+# labels for such scenes in a communication game.
+# [Raviv et al. (2021)](https://doi.org/10.1016/j.cognition.2021.104620) chose ten of their
+# languages, and taught each to ten new people. A language has 23 labelled scenes, and 13 new ones
+# that have no right label.
 #
 # In one language, two scenes are "festii" and "festui". In another they are "kuim" and "goom". A
 # language's *structure* is the correlation, over all pairs of scenes, between how far apart the scenes
@@ -73,7 +81,7 @@ MEASURES = ["memorization", "generalization", "agreement", "like people, new"]
 #
 # These are the people's means, worked out from their logs:
 
-# %% tags=["hide-input"]
+# %% tags=["remove-input"]
 people = scores[scores.learner == "people"].groupby("language", sort=False)
 chapter.table(
     people[["structure", "exact match", *MEASURES[:3]]].mean().map("{:.2f}".format).reset_index()
@@ -82,31 +90,95 @@ chapter.table(
 # %% [markdown]
 # ## Three more learners
 #
-# The network
-# : A *speaker* LSTM spells a label for a scene, and a *listener* LSTM reads one. Each network gets one
-#   person's lesson of looking, guessing and naming, 100 times over, with the trials of each block
-#   reshuffled. We train five for each language, where the paper had a hundred.
+# **The network.** A *speaker* LSTM spells a label for a scene, and a *listener* LSTM reads one.
+# Each network gets one person's lesson of looking, guessing and naming, 100 times over, with the
+# trials of each block reshuffled. We train five for each language, where the paper had a hundred.
 #
-# A small stand-in language model
-# : The paper prompted GPT-3.5. We prompt SmolLM2-135M-Instruct, which is far smaller, with the 23 items
-#   in three people's orders. Its weights do not change. Its scores say nothing about the paper's model.
+# **A small stand-in language model.** The paper prompted GPT-3.5. We prompt SmolLM2-135M-Instruct,
+# which is far smaller, with the 23 items in three people's orders. Its weights do not change. Its
+# scores say nothing about the paper's model.
 #
-# The nearest scene
-# : Our control. It has every label by heart, and gives a new scene the label of the nearest familiar
-#   one. So its memorization and agreement are 1 by construction. It composes nothing, and a learner's
-#   generalization shows something only in so far as it is higher.
-#
-# ## Our result
+# **The nearest scene.** Our control. It has every label by heart, and gives a new scene the label
+# of the nearest familiar one. So its memorization and agreement are 1 by construction. It composes
+# nothing, and a learner's generalization shows something only in so far as it is higher.
 
-# %% tags=["hide-input"] mystnb={"image": {"alt": "Four measures against the structure of the language, for people, networks, a small language model and the nearest-scene control."}, "figure": {"caption": "Dots are learners: for each language ten people, five networks, and three prompts of the small stand-in language model. Lines join their means."}}
+# %% [markdown]
+# ## Do it once
+#
+# So that nothing need be downloaded, we use four **generated languages that are not the paper's**.
+# In `G0` no label follows a rule, and in `G100` all do. Two networks learn each language, for
+# **half the paper's epochs**. With the parameters above, these cells work as they are in a script.
+# The book shows their output from one real run.
+
+# %% tags=["once"]
+from scanlib.studies.structure.runs import Learning
+
+run = Learning(learner, languages, count, epochs, seed=seed)
+print(run)
+
+# %% tags=["nbval-ignore-output", "remove-cell"]
+run = chapter.announce(run)  # unchanged, unless a test shortens it
+
+# %% tags=["once", "nbval-ignore-output"]
+from scanlib.machinery.sweep import run_all
+
+if rerun == "one":
+    (record,) = run_all([run], out=output_dir, force=True)
+
+# %% tags=["once", "nbval-ignore-output", "remove-input"] mystnb={"image": {"alt": "Memorization and generalization over the epochs of one run, with a line for each language."}}
+if rerun == "one":
+    fresh = [Result(run, record)]
+    chapter.report(record, run)
+    if record.curve:
+        along = analysis.curves(fresh[0]).assign(**origin(record))
+        chapter.show("curve", pictures.by_epoch(along, MEASURES[:2]), along)
+
+# %% [markdown] tags=["caption"]
+# *The learning curves of this one run, with a line for each language.*
+
+# %% [markdown]
+# Here are the first learner's labels for three familiar and three new scenes of the most structured
+# language. Below them are the learners' mean scores on each language.
+
+# %% tags=["once", "nbval-ignore-output"]
+import pandas as pd
+
+from scanlib.machinery.brief_runs import read_outputs
+
+if rerun == "one":
+    name, language = list(run.load_languages().items())[-1]
+    if labels := read_outputs(record).get("final"):  # the nearest-scene control keeps none
+        familiar, new = labels[name][0]
+        for n in range(3):
+            print(f"{language.scenes[n]} → {familiar[n]}, for {language.labels[n]}")
+        for n in range(3):
+            print(f"{language.new_scenes[n]} → {new[n]}")
+    for name, measured in record.metrics["learners"].items():
+        mean = pd.DataFrame(measured, dtype=float).mean()
+        print(
+            f"{name}: structure {record.metrics['structure'][name]:.2f}, "
+            f"memorization {mean.memorization:.2f}, generalization {mean.generalization:.2f}"
+        )
+
+# %% [markdown]
+# ## The published runs
+#
+# One run can be lucky. So the figures from here on are drawn from the *published runs*, which we
+# trained beforehand and which come with scanlib. They use the ten real languages.
+
+# %% tags=["remove-input"] mystnb={"image": {"alt": "Four measures against the structure of the language, for people, networks, a small language model and the nearest-scene control."}}
 chapter.show("structure", pictures.by_structure(scores, MEASURES), scores)
+
+# %% [markdown] tags=["caption"]
+# *Dots are learners: for each language ten people, five networks, and three prompts of the small
+# stand-in language model. Lines join their means.*
 
 # %% [markdown]
 # Each cell below is the correlation of a measure with structure over the ten languages, with a 95%
 # interval from resampling them. The 2024 study's code measures angles without wrapping them at 360°, so
 # generalization is given that way too, as *linear*.
 
-# %% tags=["hide-input"]
+# %% tags=["remove-input"]
 every = [*MEASURES[:2], "generalization, linear", *MEASURES[2:], "like people, familiar"]
 chapter.table(analysis.trends(scores, every))
 
@@ -148,11 +220,14 @@ for kind, undefined in scores[scores.generalization.isna()].groupby("learner"):
 # %% [markdown]
 # ## Along the way
 
-# %% tags=["hide-input"] mystnb={"image": {"alt": "Memorization and generalization over 100 epochs, with a line for each language."}, "figure": {"caption": "The mean of five networks for each language. An epoch is one person's whole lesson."}}
-curves = analysis.curves(results["network"])
+# %% tags=["remove-input"] mystnb={"image": {"alt": "Memorization and generalization over 100 epochs, with a line for each language."}}
+curves = analysis.curves(results["network"]).assign(**origin(results["network"].record))
 chapter.show("epochs", pictures.by_epoch(curves, MEASURES[:2]), curves)
 
-# %% tags=["hide-input"]
+# %% [markdown] tags=["caption"]
+# *The mean of five networks for each language. An epoch is one person's whole lesson.*
+
+# %% tags=["remove-input"]
 leaders = (
     curves.loc[curves.groupby("epoch").memorization.idxmax()].set_index("epoch").reindex([10, 40])
 )
@@ -169,19 +244,17 @@ chapter.say(
 # New scenes have no right label, so these scores reward consistency, and a structured language makes
 # consistency easy. Four of the languages also reuse some labels, which leaves less to memorize. And
 # structure in the input cannot be enough: SCAN is at the regular end of this scale, and networks still
-# fail on [add-jump](exp2_addjump).
+# fail on [add-jump](exp2_addjump.ipynb).
 #
-# ```{admonition} Often misquoted
-# :class: warning
-# People made these languages, and networks only learned them. Nor did the learners get equal teaching:
-# people had one lesson, networks had it a hundred times, and the language model only saw a list.
-# ```
+# > **Often misquoted.**
+# > People made these languages, and networks only learned them. Nor did the learners get equal teaching:
+# > people had one lesson, networks had it a hundred times, and the language model only saw a list.
 #
 # ## The claims, scored
 #
 # Each predicate tests only a sign. Where an interval includes zero, its verdict is worth little.
 
-# %% tags=["hide-input"]
+# %% tags=["remove-input"]
 chapter.show_claims()
 
 # %% [markdown]
@@ -191,16 +264,14 @@ chapter.show_claims()
 # papermill notebooks/exp11_input_structure.ipynb results/local/exp11_input_structure.ipynb --log-output
 # ```
 #
-# This downloads nothing. It trains two networks for half the epochs, on each of four **generated languages
-# that are not the paper's**. Add `-p languages real` for [the real ones](../book/manual/own_data.md#official-files).
+# This runs the whole notebook, and downloads nothing. It draws the learners of the generated languages
+# among the published ones. Add `-p languages real` for [the real ones](../book/manual/own_data.md#official-files).
 # As given, the command took <!-- generated: time_exp11_input_structure -->2 min on a 2-core Intel Xeon<!-- end -->.
-# The manual has [every parameter](../book/manual/rerunning).
+# The manual has [every parameter](../book/manual/rerunning.md).
 
-# %% tags=["fresh", "nbval-ignore-output", "remove-output", "hide-input"]
-if fresh := chapter.fresh(your_run):
-    yours = analysis.learners(fresh).assign(learner=f"yours, {languages}")
-    means = yours.groupby("language", sort=False).mean(numeric_only=True)
-    print(means.filter(["structure", *MEASURES]).round(2).to_string())
+# %% tags=["nbval-ignore-output", "remove-cell"]
+if rerun == "one":
+    yours = traced(analysis.learners, fresh).assign(learner=f"yours, {fresh[0].run.languages}")
     chapter.show("fresh", pictures.by_structure(pd.concat([scores, yours]), MEASURES), yours)
 
 # %% [markdown]
@@ -208,14 +279,18 @@ if fresh := chapter.fresh(your_run):
 #
 # 1. A learner gives each shape one label, and ignores direction. Can it score well on generalization?
 #
-#    ```{dropdown} Solution
+#    <details><summary>Solution</summary>
+#
 #    Yes. Its labels differ exactly when the shapes do, and that is much of the distance between scenes.
 #    So generalization has to be read beside memorization.
-#    ```
+#
+#    </details>
 #
 # 2. There are a hundred people. Why do the intervals resample only ten languages?
 #
-#    ```{dropdown} Solution
+#    <details><summary>Solution</summary>
+#
 #    The ten learners of a language share its structure, and all its accidents. More learners would pin
 #    down each language's mean, but would not add a language.
-#    ```
+#
+#    </details>

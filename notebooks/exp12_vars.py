@@ -1,6 +1,7 @@
 # ---
 # jupyter:
 #   jupytext:
+#     cell_metadata_filter: tags,mystnb,-all
 #     formats: ipynb,py:percent
 #     notebook_metadata_filter: kernelspec,jupytext,-jupytext.text_representation
 #   kernelspec:
@@ -12,8 +13,10 @@
 # %% [markdown]
 # # Training for the symbols
 #
-# *A replication of the first simulation of {cite:t}`vankov2020`, and a reduced one of the second. We did
-# not see the paper's tables, so we compare with runs that its authors left in their repository.*
+# *A replication of the first simulation of
+# [Vankov and Bowers (2020)](https://doi.org/10.1098/rstb.2019.0309), and a reduced one of the
+# second. We did not see the paper's tables, so we compare with runs that its authors left in their
+# repository.*
 #
 # A SCAN network is asked only for actions. It is never asked what a command is made of. Would it
 # compose better if it had to say that too?
@@ -21,25 +24,29 @@
 # **The claim:** ordinary networks that are trained to output a symbolic description of their input, beside
 # their answer, generalize to new combinations.
 
-# %% tags=["parameters", "hide-cell"]
-rerun = "one"  # "none" only redraws; "all" trains every run of this chapter
+# %% [markdown]
+# These are the choices that you can change. They apply to the one run under *Do it once*.
+
+# %% tags=["parameters"]
+rerun = "one"  # "none" trains nothing; "all" trains every run of this chapter
 seed = 1000
-jobs = None  # all cores
-output_dir = None  # results/local
+jobs = None  # runs at a time; None uses every core
+output_dir = None  # where runs and figures go; None is results/local
 simulation = 1  # or 2
 condition = "full VARS"  # or another of that simulation's
 updates = None  # as many as in that simulation's published runs
 
-# %% tags=["hide-cell"]
-import numpy as np
+# %% tags=["remove-cell"]
 import pandas as pd
 from scipy.stats import ttest_ind
 
 from scanlib import plots
 from scanlib.book.chapter import Chapter
+from scanlib.book.tracing import traced
 from scanlib.statistics import summary
-from scanlib.studies.vars import encoding, experiments, odd_one_out, recall
-from scanlib.studies.vars.runs import Vars, accuracies, curves
+from scanlib.storage.store import Result
+from scanlib.studies.vars import experiments, odd_one_out
+from scanlib.studies.vars.runs import accuracies, curves
 
 chapter = Chapter(
     "exp12_vars",
@@ -49,11 +56,10 @@ chapter = Chapter(
     output_dir=output_dir,
     own=["simulation", "condition", "updates"],
 )
-your_run = chapter.yours(Vars(condition, simulation, updates=updates))
 store = chapter.store()
 declared = {1: experiments.RECALL, 2: experiments.ODD_ONE_OUT, "longer": experiments.LONGER}
 results = {n: store.results(x for runs in declared[n].values() for x in runs) for n in declared}
-runs = {n: accuracies(each) for n, each in results.items()}
+runs = {n: traced(accuracies, each) for n, each in results.items()}
 SCORES = ["train", "test", "train, in VARS", "test, in VARS"]
 
 
@@ -77,6 +83,10 @@ def panel(n, fresh=(), title=""):
 # get slots at random for each example, and the network is told which. Here is one structure, twice:
 
 # %%
+import numpy as np
+
+from scanlib.studies.vars import encoding, recall
+
 names = ["chases", "dog", "cat"]
 for slots in [0, 1, 2], [1, 2, 0]:
     vector = encoding.encode(np.arange(3), recall.BINDINGS, np.array(slots), size=3)
@@ -99,7 +109,59 @@ for slots in [0, 1, 2], [1, 2, 0]:
 # | fixed slots (ours) | yes, and they never change | $S$ and $B$ |
 # | hidden state (ours) | yes | nothing, but a squared error pulls its hidden state toward $S$ and $B$ |
 
-# %% tags=["hide-input"]
+# %% [markdown]
+# ## Do it once
+#
+# We train one network on that task, with full VARS. With the parameters above, these cells work as
+# they are in a script. The book shows their output from one real run.
+
+# %% tags=["once"]
+from scanlib.studies.vars.runs import Vars
+
+run = Vars(condition, simulation, seed=seed, updates=updates)
+print(f"{run.budget:,} updates, on {run.task.BATCH} examples each")
+
+# %% tags=["nbval-ignore-output", "remove-cell"]
+run = chapter.announce(run)  # unchanged, unless a test shortens it
+
+# %% tags=["once", "nbval-ignore-output"]
+from scanlib.machinery.sweep import run_all
+
+if rerun == "one":
+    (record,) = run_all([run], out=output_dir, force=True)
+
+# %% tags=["once", "nbval-ignore-output", "remove-input"] mystnb={"image": {"alt": "The training loss, and the accuracy of the answers and of the descriptions, as one network trains."}}
+if rerun == "one":
+    fresh = [Result(run, record)]
+    chapter.report(record, run)
+    chapter.show_curve(record, "Updates")
+
+# %% [markdown] tags=["caption"]
+# *The learning curve of this one run. The loss is that of a single batch. The lines marked VARS
+# score the network's descriptions, and the others its answers.*
+
+# %% [markdown]
+# In recall, every test sequence asks for the held-out filler, which is number 0. These are the
+# network's most frequent answers.
+
+# %% tags=["once", "nbval-ignore-output"]
+from collections import Counter
+
+from scanlib.machinery.brief_runs import read_outputs
+
+if rerun == "one":
+    targets = run.task.evaluation(run.seed, run.condition, "test").answers[:, -1].tolist()
+    answers = read_outputs(record)["test"]
+    for (answer, target), times in Counter(zip(answers, targets, strict=True)).most_common(4):
+        print(f"{times:,} of {len(targets):,} times it answers {answer}, for {target}")
+
+# %% [markdown]
+# ## The published runs
+#
+# One run can be lucky. So the figures from here on are drawn from the *published runs*, which we
+# trained beforehand and which come with scanlib.
+
+# %% tags=["remove-input"]
 chapter.say(
     "The authors stopped each run by its score on the test set. We give every run "
     f"{recall.UPDATES:,} updates, which is **shorter**: theirs averaged from "
@@ -109,10 +171,15 @@ chapter.say(
     "piecewise linear one."
 )
 
-# %% tags=["hide-input"] mystnb={"image": {"alt": "Test accuracy of each run of the recall task, in six conditions, beside the authors' runs."}, "figure": {"caption": "Recall of the held-out pair, after shorter training than the authors gave. Dots are nine runs; bars are their mean ± SEM. A blind guess scores 10%, and one among the three fillers just shown 40%."}}
+# %% tags=["remove-input"] mystnb={"image": {"alt": "Test accuracy of each run of the recall task, in six conditions, beside the authors' runs."}}
 chapter.show("recall", plots.against_paper(panel(1)), runs[1])
 
-# %% tags=["hide-input"]
+# %% [markdown] tags=["caption"]
+# *Recall of the held-out pair, after shorter training than the authors gave. Dots are nine runs;
+# bars are their mean ± SEM. A blind guess scores 10%, and one among the three fillers just shown
+# 40%.*
+
+# %% tags=["remove-input"]
 chapter.table(summary(runs[1], ["condition"], SCORES))
 
 means = runs[1].groupby("condition")[["train", "test"]].mean()
@@ -140,7 +207,7 @@ chapter.say(
 # Those two conditions differ from the baseline in their input as well as their target. Our controls
 # take the two apart.
 
-# %% tags=["hide-input"]
+# %% tags=["remove-input"]
 scores = dict(list(runs[1].groupby("condition").test))
 
 
@@ -169,11 +236,14 @@ chapter.say(
     holds=pulled.high < 0 and described["hidden state"] > 95,
 )
 
-# %% tags=["hide-input"] mystnb={"image": {"alt": "Training and test accuracy over updates, in each of the six conditions."}, "figure": {"caption": "The recall task, with one line for each run."}}
-along = curves(results[1])
+# %% tags=["remove-input"] mystnb={"image": {"alt": "Training and test accuracy over updates, in each of the six conditions."}}
+along = traced(curves, results[1])
 chapter.show("curves", plots.learning_curves(along, "condition", "part", "Updates"), along)
 
-# %% tags=["hide-input"]
+# %% [markdown] tags=["caption"]
+# *The recall task, with one line for each run.*
+
+# %% tags=["remove-input"]
 early = along.query("part == 'test' and trial <= 10_000")
 early = early[early.trial == early.trial.max()].groupby("condition").accuracy.mean()
 chapter.say(
@@ -190,7 +260,7 @@ chapter.say(
 # In training the odd one is never green, and in the test it always is. VARS here names the three places
 # and the relation *different from*; "objects only" leaves the relation out.
 
-# %% tags=["hide-input"]
+# %% tags=["remove-input"]
 chapter.say(
     f"This is **smaller than the paper's**: our images have half the width, and a run has {odd_one_out.UPDATES:,} "
     "updates. That proved too few to learn the VARS output, so we gave two conditions the authors' "
@@ -198,13 +268,17 @@ chapter.say(
     "pretrained VGG16."
 )
 
-# %% tags=["hide-input"] mystnb={"image": {"alt": "Test accuracy of each run of the odd-one-out task, after a short and a long training."}, "figure": {"caption": "Finding a green odd one, in smaller images than the paper's. Dots are three runs; bars are their mean ± SEM. A guess scores a third."}}
+# %% tags=["remove-input"] mystnb={"image": {"alt": "Test accuracy of each run of the odd-one-out task, after a short and a long training."}}
 titles = {n: f"Updates: {results[n][0].run.budget:,}" for n in (2, "longer")}
 both = pd.concat([runs[2], runs["longer"]])
 figure = plots.against_paper(*(panel(n, title=title) for n, title in titles.items()))
 chapter.show("odd_one_out", figure, both)
 
-# %% tags=["hide-input"]
+# %% [markdown] tags=["caption"]
+# *Finding a green odd one, in smaller images than the paper's. Dots are three runs; bars are their
+# mean ± SEM. A guess scores a third.*
+
+# %% tags=["remove-input"]
 chapter.table(summary(both, ["updates", "condition"], SCORES))
 
 short, long = (runs[n].groupby("condition")[SCORES].mean() for n in titles)
@@ -231,15 +305,13 @@ chapter.say(
 # are shuffled, each filler is trained in every slot, although one of them lacks a role. The task's own
 # answer is free to use that, or to ignore it.
 #
-# ```{admonition} Often misquoted
-# :class: warning
-# VARS is an extra *output*, and not a target for the hidden state. Its slots are not stable roles. The
-# input changes as well as the loss. And neither simulation uses SCAN.
-# ```
+# > **Often misquoted.**
+# > VARS is an extra *output*, and not a target for the hidden state. Its slots are not stable roles. The
+# > input changes as well as the loss. And neither simulation uses SCAN.
 #
 # ## The claims, scored
 
-# %% tags=["hide-input"]
+# %% tags=["remove-input"]
 chapter.show_claims()
 
 # %% [markdown]
@@ -249,29 +321,34 @@ chapter.show_claims()
 # papermill notebooks/exp12_vars.ipynb results/local/exp12_vars.ipynb --log-output
 # ```
 #
-# This trains one more network on recall with full VARS, like ours. Try `-p condition baseline`, or
+# This runs the whole notebook, and draws its one run among the published ones. Try `-p condition baseline`, or
 # `-p simulation 2`. As given, the command took <!-- generated: time_exp12_vars -->2 min on a 2-core Intel Xeon<!-- end -->.
-# The manual has [every parameter](../book/manual/rerunning).
+# The manual has [every parameter](../book/manual/rerunning.md).
 
-# %% tags=["fresh", "nbval-ignore-output", "remove-output", "hide-input"]
-if fresh := chapter.fresh(your_run):
-    title = f"Updates: {your_run.budget:,} in your run, {your_run.task.UPDATES:,} in ours"
-    figure = plots.against_paper(panel(simulation, fresh, title))
-    chapter.show("fresh", figure, accuracies(fresh))
+# %% tags=["nbval-ignore-output", "remove-cell"]
+if rerun == "one":
+    yours = fresh[0].run
+    title = f"Updates: {yours.budget:,} in your run, {yours.task.UPDATES:,} in ours"
+    figure = plots.against_paper(panel(yours.simulation, fresh, title))
+    chapter.show("fresh", figure, traced(accuracies, fresh))
 
 # %% [markdown]
 # ## Exercises
 #
 # 1. With fixed slots, one unit of $S$ is never on in training. Which, and what follows?
 #
-#    ```{dropdown} Solution
+#    <details><summary>Solution</summary>
+#
 #    The one for the held-out filler in the held-out role's slot. Training can only push it down, and yet
 #    the test's description needs it. Shuffling the slots is what trains every unit of $S$.
-#    ```
+#
+#    </details>
 #
 # 2. The right answer is the same filler throughout the test. What could fool that test?
 #
-#    ```{dropdown} Solution
+#    <details><summary>Solution</summary>
+#
 #    A network that always names that filler. Its training accuracy would give it away, which is why the
 #    table shows both.
-#    ```
+#
+#    </details>

@@ -1,6 +1,7 @@
 # ---
 # jupyter:
 #   jupytext:
+#     cell_metadata_filter: tags,mystnb,-all
 #     formats: ipynb,py:percent
 #     notebook_metadata_filter: kernelspec,jupytext,-jupytext.text_representation
 #   kernelspec:
@@ -12,8 +13,10 @@
 # %% [markdown]
 # # Right answers from wrong symbols
 #
-# *A demonstration of the argument of {cite:t}`bembenek2024`. We saw only that paper's abstract and a
-# summary of it, so the experiments are our own, and no number here has a published counterpart.*
+# *A demonstration of the argument of
+# [Bembenek and Murray (2024)](https://arxiv.org/abs/2402.03663). We saw only that paper's abstract
+# and a summary of it, so the experiments are our own, and no number here has a published
+# counterpart.*
 #
 # One cure for SCAN's failures is to build the rules in: let a network only *read* the symbols, and
 # let a program combine them. If such a system gets its outputs right, has it read the symbols right?
@@ -21,25 +24,28 @@
 # **The claim:** not in general. *Symbol correctness* is needed if the parts are to be explained or
 # reused, and training on outputs alone cannot guarantee it.
 
-# %% tags=["parameters", "hide-cell"]
-rerun = "one"  # "none" only redraws; "all" trains every run of this chapter
+# %% [markdown]
+# These are the choices that you can change. They apply to the one run under *Do it once*.
+
+# %% tags=["parameters"]
+rerun = "one"  # "none" trains nothing; "all" trains every run of this chapter
 seed = 1000
-jobs = None  # all cores
-output_dir = None  # results/local
+jobs = None  # runs at a time; None uses every core
+output_dir = None  # where runs and figures go; None is results/local
 condition = "D"  # from A to F
 method = "autodiff"  # or "ideal", "closest", "random"
 labels = 0  # images whose digit is given, up to 10
 broader = 0.0  # the share of training pairs that are drawn from all 100
 
-# %% tags=["hide-cell"]
-import numpy as np
+# %% tags=["remove-cell"]
 import pandas as pd
 
 from scanlib import plots
 from scanlib.book.chapter import Chapter
-from scanlib.machinery.brief_runs import read_outputs
+from scanlib.book.tracing import origin, traced
+from scanlib.storage.store import Result
 from scanlib.studies.symbols import experiments, task
-from scanlib.studies.symbols.runs import Symbols, networks
+from scanlib.studies.symbols.runs import networks
 
 chapter = Chapter(
     "exp13_symbol_correctness",
@@ -49,7 +55,6 @@ chapter = Chapter(
     output_dir=output_dir,
     own=["condition", "method", "labels", "broader"],
 )
-your_run = chapter.yours(Symbols(condition, method, labels, broader))
 store = chapter.store()
 
 # %% [markdown]
@@ -63,7 +68,7 @@ store = chapter.store()
 # Call a way of reading the ten digits *perfect* if it gives the right output on every training pair.
 # The true reading is always perfect. Whether it is the only one can be counted before any training:
 
-# %% tags=["hide-input"]
+# %% tags=["remove-input"]
 chapter.table(
     pd.DataFrame(
         {"Condition": name, "Program and pairs": each.description}
@@ -83,12 +88,62 @@ chapter.table(
 # | autodiff | $-\log\,\sum_P q$ |
 # | closest | $-\log\,q$ of the likeliest pair in $P$ |
 # | random | $-\log\,q$ of a pair drawn from $P$ with weight $q^{1/T}$, as $T$ falls from 10 to 0.1 |
-#
-# ## Our result
 
-# %% tags=["hide-input"] mystnb={"image": {"alt": "Symbol accuracy against output accuracy for every network, in six conditions. In C to F many networks have high output accuracy and low symbol accuracy."}, "figure": {"caption": "Each mark is a network, ten for each method, scored on held-out images. Many coincide. At the bottom right are right outputs from wrong symbols."}}
+# %% [markdown]
+# ## Do it once
+#
+# One run trains ten networks side by side, here in condition D. With the parameters above, these
+# cells work as they are in a script. The book shows their output from one real run.
+
+# %% tags=["once"]
+from scanlib.studies.symbols import task
+from scanlib.studies.symbols.runs import Symbols
+
+run = Symbols(condition, method, labels, broader, seed=seed)
+print(f"{run.networks} networks learn from: {task.CONDITIONS[condition].description}")
+
+# %% tags=["nbval-ignore-output", "remove-cell"]
+run = chapter.announce(run)  # unchanged, unless a test shortens it
+
+# %% tags=["once", "nbval-ignore-output"]
+from scanlib.machinery.sweep import run_all
+
+if rerun == "one":
+    (record,) = run_all([run], out=output_dir, force=True)
+
+# %% tags=["once", "nbval-ignore-output", "remove-input"] mystnb={"image": {"alt": "The training loss over the updates of one run."}}
+if rerun == "one":
+    fresh = [Result(run, record)]
+    chapter.report(record, run)
+    chapter.show_curve(record, "Updates")
+
+# %% [markdown] tags=["caption"]
+# *The learning curve of this one run: the loss on one batch, as the mean of its networks.*
+
+# %% [markdown]
+# Now we show each network the held-out images, and list what it most often reads a 0 as, a 1 as, and
+# so on. A network with the right symbols counts from 0 to 9.
+
+# %% tags=["once", "nbval-ignore-output"]
+import numpy as np
+
+from scanlib.machinery.brief_runs import read_outputs
+
+if rerun == "one":
+    readings = read_outputs(record)["readings"]
+    for (left, _), right in zip(readings, record.metrics["output"], strict=True):
+        usual = task.confusion(np.array(left)).argmax(axis=1)
+        print(f"It reads {usual}, and gets {right:.0f}% of its outputs right")
+
+# %% [markdown]
+# ## The published runs
+#
+# One run can be lucky. So the figures from here on are drawn from the *published runs*, which we
+# trained beforehand and which come with scanlib.
+
+# %% tags=["remove-input"] mystnb={"image": {"alt": "Symbol accuracy against output accuracy for every network, in six conditions. In C to F many networks have high output accuracy and low symbol accuracy."}}
 results = store.results(experiments.MAIN)
-main = networks(results)
+main = traced(networks, results)
 
 
 def headline(table):
@@ -100,12 +155,16 @@ def headline(table):
 
 chapter.show("outputs_and_symbols", headline(main), main)
 
+# %% [markdown] tags=["caption"]
+# *Each mark is a network, ten for each method, scored on held-out images. Many coincide. At the
+# bottom right are right outputs from wrong symbols.*
+
 # %% [markdown]
 # The outcomes fall into clumps, so means would mislead. A network *fits* if over 80% of its outputs
 # are right. Each cell below counts those that fit and read over 85% of the digits right, those that
 # fit without doing so, and those that do not fit.
 
-# %% tags=["hide-input"]
+# %% tags=["remove-input"]
 main["outcome"] = np.select([~main.fits, main.symbol > 85], ["no fit", "right"], "wrong")
 counts = pd.crosstab([main.condition, main.method], main.outcome)
 counts = counts.reindex(columns=["right", "wrong", "no fit"], fill_value=0)
@@ -136,15 +195,20 @@ chapter.say(
     holds=stuck.closest > stuck.random > stuck.autodiff,
 )
 
-# %% tags=["hide-input"] mystnb={"image": {"alt": "Confusion matrices of three networks: a swap of neighbouring digits in D, a shift by five in E, and another shift in F."}, "figure": {"caption": "How a network reads its left digit. In each condition it is the autodiff network with the most outputs right from wrong symbols."}}
-maps = {}
+# %% tags=["remove-input"] mystnb={"image": {"alt": "Confusion matrices of three networks: a swap of neighbouring digits in D, a shift by five in E, and another shift in F."}}
+maps, numbers = {}, []
 for run, record in results:
     if run.condition in "DEF" and run.method == "autodiff":
         worst = np.argmax(record.metrics["right by wrong symbols"])
         confusion = task.confusion(np.array(read_outputs(record)["readings"][worst][0]))
         table = pd.DataFrame(100 * confusion).rename_axis(index="True digit", columns="Read as")
         maps[f"{run.condition}: {record.metrics['output'][worst]:.0f}% of outputs right"] = table
-chapter.show("readings", plots.heat_maps(maps, "Images (%)", 100), pd.concat(maps).reset_index())
+        numbers.append(table.reset_index().assign(condition=run.condition, **origin(record)))
+chapter.show("readings", plots.heat_maps(maps, "Images (%)", 100), pd.concat(numbers))
+
+# %% [markdown] tags=["caption"]
+# *How a network reads its left digit. In each condition it is the autodiff network with the most
+# outputs right from wrong symbols.*
 
 # %% [markdown]
 # ## Why it matters: transfer
@@ -152,7 +216,7 @@ chapter.show("readings", plots.heat_maps(maps, "Images (%)", 100), pd.concat(map
 # Freeze the classifier, and use it on all 100 pairs, or in a new program that multiplies. The table
 # has the mean accuracies of the networks in C to F that fit.
 
-# %% tags=["hide-input"]
+# %% tags=["remove-input"]
 transfer = several.groupby(["condition", "outcome"])[["output", "all pairs", "a × b"]]
 chapter.table(transfer.mean().round().astype(int).assign(networks=transfer.size()).reset_index())
 
@@ -169,13 +233,17 @@ chapter.say(
 #
 # ### A few labels
 
-# %% tags=["hide-input"] mystnb={"image": {"alt": "Symbol accuracy against the number of labelled images, in conditions C to F."}, "figure": {"caption": "Autodiff with a few labelled images, each of a different digit. Dots are networks; markers are means of ten, with 95% bootstrap intervals."}}
-labelled = networks(store.results(experiments.LABELLED)).assign(title="")
+# %% tags=["remove-input"] mystnb={"image": {"alt": "Symbol accuracy against the number of labelled images, in conditions C to F."}}
+labelled = traced(networks, store.results(experiments.LABELLED)).assign(title="")
 names = "Labelled images", "Digits read right (%)"
 figure = plots.dots_with_means(labelled, "title", "labels", "symbol", "condition", *names)
 chapter.show("labels", figure, labelled)
 
-# %% tags=["hide-input"]
+# %% [markdown] tags=["caption"]
+# *Autodiff with a few labelled images, each of a different digit. Dots are networks; markers are
+# means of ten, with 95% bootstrap intervals.*
+
+# %% tags=["remove-input"]
 one = labelled[(labelled.labels == 1) & (labelled.condition != "C")]
 in_c = labelled[labelled.condition == "C"].groupby("labels").symbol.mean()
 chapter.say(
@@ -191,14 +259,18 @@ chapter.say(
 # C and D are ambiguous only because some pairs never occur. Here a share of their training pairs is
 # drawn from all 100.
 
-# %% tags=["hide-input"] mystnb={"image": {"alt": "Symbol accuracy against the share of unrestricted training pairs, in conditions C and D."}, "figure": {"caption": "Autodiff with some unrestricted pairs. Dots are networks; markers are means of ten, with 95% bootstrap intervals."}}
-widened = networks(store.results(experiments.BROADER)).assign(title="")
+# %% tags=["remove-input"] mystnb={"image": {"alt": "Symbol accuracy against the share of unrestricted training pairs, in conditions C and D."}}
+widened = traced(networks, store.results(experiments.BROADER)).assign(title="")
 widened["percent"] = (100 * widened.broader).round().astype(int)
 names = "Unrestricted pairs (%)", "Digits read right (%)"
 figure = plots.dots_with_means(widened, "title", "percent", "symbol", "condition", *names)
 chapter.show("broader", figure, widened)
 
-# %% tags=["hide-input"]
+# %% [markdown] tags=["caption"]
+# *Autodiff with some unrestricted pairs. Dots are networks; markers are means of ten, with 95%
+# bootstrap intervals.*
+
+# %% tags=["remove-input"]
 right = (widened.symbol > 85).groupby(widened.percent).sum()
 chapter.say(
     f"Of these {len(widened) // len(right)} networks, {right[0]} read the digits right with no such "
@@ -209,22 +281,21 @@ chapter.say(
 # %% [markdown]
 # ## What it means
 #
-# Building in the rules does not remove the question of what was learned. It moves it to the symbols.
-# Whether outputs are enough depends on the program and the data, and here it can be counted in
-# advance. A gap in the data can be closed by more varied data. A symmetry of the program, as in E and
-# F, cannot: only a word about the symbols themselves breaks it. {cite:t}`marconato2023` study the same
-# thing under the name *reasoning shortcuts*.
+# Building in the rules does not remove the question of what was learned. It moves it to the
+# symbols. Whether outputs are enough depends on the program and the data, and here it can be
+# counted in advance. A gap in the data can be closed by more varied data. A symmetry of the
+# program, as in E and F, cannot: only a word about the symbols themselves breaks it.
+# [Marconato et al. (2023)](https://arxiv.org/abs/2305.19951) study the same thing under the name
+# *reasoning shortcuts*.
 #
-# ```{admonition} Often misquoted
-# :class: warning
-# The result is that there is no *guarantee*, and not that symbols can never be learned from outputs:
-# in plain addition they are. It also concerns only models with a symbolic layer, which the other
-# networks of this book lack.
-# ```
+# > **Often misquoted.**
+# > The result is that there is no *guarantee*, and not that symbols can never be learned from outputs:
+# > in plain addition they are. It also concerns only models with a symbolic layer, which the other
+# > networks of this book lack.
 #
 # ## The claims, scored
 
-# %% tags=["hide-input"]
+# %% tags=["remove-input"]
 chapter.show_claims()
 
 # %% [markdown]
@@ -234,14 +305,15 @@ chapter.show_claims()
 # papermill notebooks/exp13_symbol_correctness.ipynb results/local/exp13_symbol_correctness.ipynb --log-output
 # ```
 #
-# This trains ten networks on condition D. Try `-p labels 1`, or `-p condition F`.
+# This runs the whole notebook, and draws its ten networks among the published ones. Try
+# `-p labels 1`, or `-p condition F`.
 #
 # As given, the command took <!-- generated: time_exp13_symbol_correctness -->23 s on a 2-core AMD EPYC<!-- end -->.
-# The manual has [every parameter](../book/manual/rerunning).
+# The manual has [every parameter](../book/manual/rerunning.md).
 
-# %% tags=["fresh", "nbval-ignore-output", "remove-output", "hide-input"]
-if fresh := chapter.fresh(your_run):
-    yours = networks(fresh).assign(method="your run")
+# %% tags=["nbval-ignore-output", "remove-cell"]
+if rerun == "one":
+    yours = traced(networks, fresh).assign(method="your run")
     print(yours[["output", "symbol", "all pairs", "a × b"]].round(1).to_string())
     chapter.show("fresh", headline(pd.concat([main, yours])), yours)
 
@@ -251,19 +323,32 @@ if fresh := chapter.fresh(your_run):
 # 1. In D, a network may swap 0 with 1, 2 with 3, and so on. Why is every training sum still right, and
 #    how many of all 100 sums are?
 #
-#    ````{dropdown} Solution
+#    <details><summary>Solution</summary>
+#
 #    Even digits are read one too high and odd ones one too low, so in a mixed pair the errors cancel.
 #    In the other half of the pairs they add up.
 #
 #    ```python
-#    assert sum((a ^ 1) + (b ^ 1) == a + b for a in range(10) for b in range(10)) == 50
+#    from itertools import product
+#
+#    def read(digit):
+#        return digit + 1 if digit % 2 == 0 else digit - 1
+#
+#    pairs = list(product(range(10), repeat=2))
+#    print(sum(read(a) + read(b) == a + b for a, b in pairs), "of", len(pairs))
 #    ```
-#    ````
+#
+#    ```text
+#    50 of 100
+#    ```
+#
+#    </details>
 #
 # 2. Suppose that a network parsed SCAN commands, and SCAN's interpreter turned the parse into actions.
 #    Would the right actions prove the right parse?
 #
-#    ````{dropdown} Solution
+#    <details><summary>Solution</summary>
+#
 #    No. "x and y" means the same as "y after x", and "walk left" the same as "turn left and walk".
 #    There are fewer than half as many meanings as commands.
 #
@@ -271,6 +356,12 @@ if fresh := chapter.fresh(your_run):
 #    import scanlib
 #
 #    commands = scanlib.generate()
-#    assert len({command.actions for command in commands}) < len(commands) / 2
+#    meanings = {command.actions for command in commands}
+#    print(f"{len(commands):,} commands have {len(meanings):,} meanings")
 #    ```
-#    ````
+#
+#    ```text
+#    20,910 commands have 9,228 meanings
+#    ```
+#
+#    </details>

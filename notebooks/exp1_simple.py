@@ -1,6 +1,7 @@
 # ---
 # jupyter:
 #   jupytext:
+#     cell_metadata_filter: tags,mystnb,-all
 #     formats: ipynb,py:percent
 #     notebook_metadata_filter: kernelspec,jupytext,-jupytext.text_representation
 #   kernelspec:
@@ -17,31 +18,44 @@
 # Train a network on some SCAN commands, drawn at random, and test it on the rest. Every test
 # command is new to it. Can it carry them out, and from how few examples?
 #
-# **The claim** of {cite:t}`lake2018`: it can, almost perfectly, and a few percent of all commands
-# are enough.
+# **The claim** of [Lake and Baroni (2018)](https://arxiv.org/abs/1711.00350): it can, almost
+# perfectly, and a few percent of all commands are enough.
 #
-# ```{admonition} Often misquoted
-# :class: warning
-# The paper's 99.8% belongs to this random split of SCAN. It is not a score for
-# translation, nor for the splits that test systematic generalization.
-# ```
+# > **Often misquoted.**
+# > The paper's 99.8% belongs to this random split of SCAN. It is not a score for
+# > translation, nor for the splits that test systematic generalization.
 
-# %% tags=["parameters", "hide-cell"]
-rerun = "one"  # "none" only redraws; "all" trains every run of this chapter
+# %% [markdown]
+# ## Do it once
+#
+# We train one network from nothing, and test it. Pasted into a script, these cells work as they
+# are. The book shows their output from one run at full length. The first cell holds the choices that
+# you can change.
+
+# %% tags=["parameters"]
+rerun = "one"  # "none" trains nothing; "all" trains every run of this chapter
 seed = 1000
-jobs = None  # all cores
-output_dir = None  # results/local
+jobs = None  # runs at a time; None uses every core
+output_dir = None  # where runs and figures go; None is results/local
 trials = 100_000
-model = "small"  # one layer of 100 units, which is not one of the paper's; or any preset
 percent = 80  # of all commands, to train on
+model = "small"  # a stand-in, and not one of the paper's; or a name in scanlib.PRESETS
+cell = None  # "srn", "gru" or "lstm"; None, here and below, keeps the model's own
+layers = None
+hidden = None  # units in a layer
+attention = None  # True or False
+dropout = None
+learning_rate = 0.001
 
-# %% tags=["hide-cell"]
+# %% tags=["remove-cell"]
 import pandas as pd
 
-import scanlib
 from scanlib import plots
-from scanlib.book.chapter import Chapter
+from scanlib.book.chapter import SETTINGS, Chapter
+from scanlib.book.tracing import traced
 from scanlib.errors import check_choice, whole_number
+from scanlib.machinery.runs import Run
+from scanlib.settings import PRESETS
 from scanlib.statistics import summary
 from scanlib.studies.scan import analysis, paper
 from scanlib.studies.scan.experiments import COVERAGE, SEEDS, across, both_models
@@ -53,64 +67,123 @@ chapter = Chapter(
     jobs=jobs,
     output_dir=output_dir,
     trials=trials,
-    own=["model", "percent"],
+    own=["model", "percent", *SETTINGS],
 )
-models = {"small": scanlib.Architecture(layers=1, hidden=100, dropout=0.1), **scanlib.PRESETS}
-check_choice("model", model, models)
-your_split = f"random_p{whole_number('percent', percent, least=1, most=99)}"
-your_run = chapter.run(your_split, models[model])
+check_choice("model", model, ["small", *PRESETS])
+percent = whole_number("percent", percent, least=1, most=99)
 store = chapter.store()
 
 # %% [markdown]
-# ## Our result
+# A *split* is a list of training lines and a list of test lines. Each line is a command with its
+# actions. Here the seed draws the split. It will also draw the network's first weights, and the order
+# of its examples.
+
+# %% tags=["once"]
+import scanlib
+
+split = scanlib.load_split(f"random_p{percent}", seed=seed)
+print(split)
+print("A test line:", min(split.test, key=lambda line: len(line.command)))
+
+# %% [markdown]
+# An *architecture* says which [network](../book/models.md) to build. So that you need not wait long,
+# `small` is a **smaller stand-in** for the paper's: an LSTM with one layer of 100 units. A *protocol*
+# says how to train it. The paper's has 100,000 *trials*, each of which shows the network one training
+# line and updates its weights.
+
+# %% tags=["once"]
+models = {"small": scanlib.Architecture(layers=1, hidden=100, dropout=0.1), **scanlib.PRESETS}
+architecture = models[model].changed(
+    cell=cell, layers=layers, hidden=hidden, attention=attention, dropout=dropout
+)
+protocol = scanlib.Protocol(trials=trials, learning_rate=learning_rate)
+print(architecture)
+
+# %% [markdown]
+# Training gives a *record*, which holds the run's scores, its learning curve and the file of its
+# weights. `force=True` trains even if the same run was trained before.
+
+# %% tags=["nbval-ignore-output", "remove-cell"]
+planned = chapter.announce(Run(split, architecture, seed=seed, protocol=protocol))
+split, protocol = planned.split, planned.protocol  # unchanged, unless a test shortens the run
+
+# %% tags=["once", "nbval-ignore-output"]
+if rerun == "one":
+    record = scanlib.train(
+        split, architecture, seed=seed, protocol=protocol, out=output_dir, force=True
+    )
+
+# %% tags=["once", "nbval-ignore-output", "remove-input"] mystnb={"image": {"alt": "The training loss, and the accuracy on training and on test lines, as one network trains."}}
+if rerun == "one":
+    if scanlib.Architecture(**record.specification["model"]) == models["small"]:
+        print("This is a smaller stand-in for the paper's network.")
+    chapter.report(record)
+    chapter.show_curve(record)
+
+# %% [markdown] tags=["caption"]
+# *The learning curve of this one run. The loss is a mean over the trials since the last point.
+# Accuracy is on fixed samples of the training and the test commands.*
+
+# %% [markdown]
+# Now we ask the network to carry out the four shortest test commands. It has seen none of them.
+
+# %% tags=["once", "nbval-ignore-output"]
+if rerun == "one":
+    network = scanlib.Network.load(record.weights)
+    for command in sorted((line.command for line in split.test), key=len)[:4]:
+        answer = network.predict(command)
+        verdict = "right" if answer == scanlib.interpret(command) else "wrong"
+        print(f"{command} → {answer} ({verdict})")
+
+# %% [markdown]
+# Last, we score its answers to the whole test set. An answer is right only if every action is.
+
+# %% tags=["once", "nbval-ignore-output"]
+if rerun == "one":
+    answers = network.predict_all([line.command for line in split.test])
+    score = scanlib.score(answers, split)
+    print(f"Right: {score.correct:,} of {score.total:,}. Errors: {score.errors}")
+
+# %% [markdown]
+# ## The published runs
 #
-# Each run's seed draws its own split, as well as its starting weights and its trials.
+# One run can be lucky. So the figures from here on are drawn from the *published runs*, which we
+# trained beforehand and which come with scanlib. They use the paper's own networks. `overall-best`
+# is an LSTM with two layers of 200 units, no attention and dropout 0.5. `top-random`, which scored
+# highest on this split, is the same with no dropout. SEM is the standard error of the runs' mean.
 
-# %%
-for name in ("random_p80", "random_p2"):
-    print(scanlib.load_split(name, seed=0))
-
-# %% tags=["hide-input"] mystnb={"image": {"alt": "Test accuracy of each run on the 80% split, and against the share of commands trained on, beside the paper's values."}, "figure": {"caption": "Test accuracy on random splits. Dots are five runs; bars are their mean ± SEM. On the right, the paper's values were measured from its Figure 3."}}
+# %% tags=["remove-input"] mystnb={"image": {"alt": "Test accuracy of each run on the 80% split, and against the share of commands trained on, beside the paper's values."}}
 results = store.results(both_models("random_p80"))
 sparse = store.results(across([f"random_p{n}" for n in COVERAGE], "overall-best"))
 
 
-def with_percent(results):
-    table = analysis.accuracies(results)
-    return table.assign(percent=[int(x.run.split_name.removeprefix("random_p")) for x in results])
+def with_percent(table):
+    return table.assign(percent=table.split.str.extract(r"^random_p(\d+)$")[0].astype("Int64"))
 
 
-def headline(fresh=()):
-    yours = with_percent(fresh)
-    if fresh and model == "small":
-        yours["model"] = "smaller\nstand-in"
-    on_left = percent == 80 or model != "overall-best"
-    if fresh and on_left and percent != 80:
-        yours["model"] += f"\nat {percent}%"
-    return plots.against_paper(
-        plots.Panel(
-            with_percent(results),
-            x="model",
-            title="80% of commands",
-            paper=paper.reported_on("random_p80"),
-            fresh=yours if on_left else None,
-        ),
-        plots.Panel(
-            with_percent(sparse),
-            x="percent",
-            xlabel="Percent of commands in training",
-            title="overall-best with fewer commands",
-            paper=paper.COVERAGE,
-            fresh=None if on_left else yours,
-        ),
-        min_width=3.4,
-    )
+runs = with_percent(traced(analysis.accuracies, results + sparse))
+panels = [
+    plots.Panel(
+        runs[runs.percent == 80],
+        x="model",
+        title="80% of commands",
+        paper=paper.reported_on("random_p80"),
+    ),
+    plots.Panel(
+        runs[runs.percent != 80],
+        x="percent",
+        xlabel="Percent of commands in training",
+        title="overall-best with fewer commands",
+        paper=paper.COVERAGE,
+    ),
+]
+chapter.show("accuracy", plots.against_paper(*panels, min_width=3.4), runs)
 
+# %% [markdown] tags=["caption"]
+# *Test accuracy on random splits. Dots are five runs; bars are their mean ± SEM. On the right, the
+# paper's values were measured from its Figure 3.*
 
-runs = with_percent(results + sparse)
-chapter.show("accuracy", headline(), runs)
-
-# %% tags=["hide-input"]
+# %% tags=["remove-input"]
 chapter.table(summary(runs, ["percent", "model"], ["train", "test"]))
 
 means = runs[runs.model == "overall-best"].groupby("percent").test.mean()
@@ -132,7 +205,7 @@ chapter.say(
 # draws of each size: how many of the test set's clauses never occur in training, and how often one
 # occurs on average.
 
-# %% tags=["hide-input"]
+# %% tags=["remove-input"]
 coverage = pd.DataFrame(
     {"percent": n, **analysis.clause_coverage(scanlib.load_split(f"random_p{n}", draw))}
     for n in COVERAGE[:4]
@@ -153,12 +226,16 @@ chapter.say(
 # %% [markdown]
 # ## Learning curves
 
-# %% tags=["hide-input"] mystnb={"image": {"alt": "Training and test accuracy over 100,000 trials on random splits."}, "figure": {"caption": "Learning curves of overall-best, one line for each of five runs, on fixed samples of 200 training and 200 test commands."}}
-curves = analysis.curves(results + sparse)
+# %% tags=["remove-input"] mystnb={"image": {"alt": "Training and test accuracy over 100,000 trials on random splits."}}
+curves = traced(analysis.curves, results + sparse)
 shown = curves[(curves.model == "overall-best") & curves.split.isin(["random_p80", "random_p2"])]
 chapter.show("curves", plots.learning_curves(shown, by="split", hue="commands"), shown)
 
-# %% tags=["hide-input"]
+# %% [markdown] tags=["caption"]
+# *Learning curves of overall-best, one line for each of five runs, on fixed samples of 200 training
+# and 200 test commands.*
+
+# %% tags=["remove-input"]
 last = shown[shown.trial == shown.trial.max()].groupby(["split", "commands"]).accuracy.mean()
 gap = (last[:, "training commands"] - last[:, "test commands"]).to_dict()
 chapter.say(
@@ -182,9 +259,9 @@ chapter.say(
 #
 # ## The paper's claims, scored
 #
-# The [scorecard](../book/scorecard) explains the verdicts.
+# The [scorecard](../book/scorecard.md) explains the verdicts.
 
-# %% tags=["hide-input"]
+# %% tags=["remove-input"]
 chapter.show_claims()
 
 # %% [markdown]
@@ -194,20 +271,18 @@ chapter.show_claims()
 # papermill notebooks/exp1_simple.ipynb results/local/exp1_simple.ipynb --log-output
 # ```
 #
-# To stay under three minutes this trains a **smaller stand-in**, an LSTM with one layer of 100
-# units, under the full protocol. Add `-p model overall-best` for the paper's network, and
-# `-p percent 2` for fewer commands.
+# This runs the whole notebook. It trains the **smaller stand-in** in full, and draws it among the
+# published runs. Add `-p model overall-best` for the paper's network, and `-p percent 2` for fewer
+# commands.
 #
 # As given, the command took <!-- generated: time_exp1_simple -->81 s on a 2-core AMD EPYC<!-- end -->.
-# The manual has [every parameter](../book/manual/rerunning).
+# The manual has [every parameter](../book/manual/rerunning.md).
 
-# %% tags=["fresh", "nbval-ignore-output", "remove-output", "hide-input"]
-if rerun == "one" and model == "small":
-    print("This is a smaller stand-in for the paper's network.")
-reported, _ = paper.REPORTED.get((your_split, model), (None, None))
-fresh = chapter.fresh(your_run, paper=reported)
-if fresh:
-    chapter.show("fresh", headline(fresh), analysis.accuracies(fresh))
+# %% tags=["nbval-ignore-output", "remove-cell"]
+if rerun == "one":
+    yours = with_percent(chapter.row(record))
+    figure = plots.against_paper(*plots.with_your_run(panels, yours), min_width=3.4)
+    chapter.show("fresh", figure, yours)
 
 # %% [markdown]
 # ## Exercises
@@ -215,20 +290,29 @@ if fresh:
 # 1. Every run has the same number of trials. About how often does a network see each training
 #    command at 80%, and at 1%?
 #
-#    ````{dropdown} Solution
+#    <details><summary>Solution</summary>
+#
 #    About six times, and about 480 times. Low coverage does not mean less training.
 #
 #    ```python
 #    import scanlib
 #
-#    times = [100_000 / len(scanlib.load_split(x).train) for x in ("random_p80", "random_p1")]
-#    assert [round(n) for n in times] == [6, 478]
+#    for name in "random_p80", "random_p1":
+#        times = scanlib.Protocol().trials / len(scanlib.load_split(name).train)
+#        print(f"{name}: {times:.0f} times")
 #    ```
-#    ````
+#
+#    ```text
+#    random_p80: 6 times
+#    random_p1: 478 times
+#    ```
+#
+#    </details>
 #
 # 2. No test *command* occurs in training. Is that true of the test *action sequences*?
 #
-#    ````{dropdown} Solution
+#    <details><summary>Solution</summary>
+#
 #    No. "x and y" means the same as "y after x", so most answers have been seen under another
 #    command. That is why leakage is checked on commands.
 #
@@ -237,6 +321,12 @@ if fresh:
 #
 #    split = scanlib.load_split("random_p80")
 #    seen = {line.actions for line in split.train}
-#    assert sum(line.actions in seen for line in split.test) > 0.75 * len(split.test)
+#    repeated = sum(line.actions in seen for line in split.test)
+#    print(f"{repeated:,} of {len(split.test):,} test answers occur in training")
 #    ```
-#    ````
+#
+#    ```text
+#    3,500 of 4,182 test answers occur in training
+#    ```
+#
+#    </details>

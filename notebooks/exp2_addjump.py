@@ -1,6 +1,7 @@
 # ---
 # jupyter:
 #   jupytext:
+#     cell_metadata_filter: tags,mystnb,-all
 #     formats: ipynb,py:percent
 #     notebook_metadata_filter: kernelspec,jupytext,-jupytext.text_representation
 #   kernelspec:
@@ -17,28 +18,44 @@
 # A network has seen "run", "run twice" and "look around left after walk". Of "jump" it has seen
 # only the bare word. Does it understand "jump twice"?
 #
-# {cite:t}`lake2018` train on every command without "jump", and on bare "jump" as a tenth of all
-# trials. They test on every other command with "jump". That is the *add-jump* split. Then they do the
-# same with "turn left". **Their claim:** networks largely succeed with "turn left", and fail almost
-# completely with "jump".
+# [Lake and Baroni (2018)](https://arxiv.org/abs/1711.00350) train on every command without "jump",
+# and on bare "jump" as a tenth of all trials. They test on every other command with "jump". That is
+# the *add-jump* split. Then they do the same with "turn left". **Their claim:** networks largely
+# succeed with "turn left", and fail almost completely with "jump".
 
-# %% tags=["parameters", "hide-cell"]
-rerun = "one"  # "none" only redraws; "all" trains every run of this chapter
+# %% [markdown]
+# ## Do it once
+#
+# We train one network from nothing, and test it. Pasted into a script, these cells work as they
+# are. The book shows their output from one run at full length. The first cell holds the choices that
+# you can change.
+
+# %% tags=["parameters"]
+rerun = "one"  # "none" trains nothing; "all" trains every run of this chapter
 seed = 1000
-jobs = None  # all cores
-output_dir = None  # results/local
+jobs = None  # runs at a time; None uses every core
+output_dir = None  # where runs and figures go; None is results/local
 trials = 100_000
-model = "top-jump"
-primitive = "jump"  # or "turn left"
+primitive = "jump"  # or "turn left", "walk", "run", "look", "turn right"
+model = "top-jump"  # a name in scanlib.PRESETS
+cell = None  # "srn", "gru" or "lstm"; None, here and below, keeps the model's own
+layers = None
+hidden = None  # units in a layer
+attention = None  # True or False
+dropout = None
+learning_rate = 0.001
 
-# %% tags=["hide-cell"]
+# %% tags=["remove-cell"]
 import pandas as pd
 
-import scanlib
 from scanlib import plots
-from scanlib.book.chapter import Chapter
+from scanlib.book.chapter import SETTINGS, Chapter
+from scanlib.book.tracing import origin, traced
 from scanlib.claims import count, mean_accuracy, median_run
 from scanlib.errors import check_choice
+from scanlib.machinery.runs import Run
+from scanlib.settings import PRESETS
+from scanlib.splits import PRIMITIVES
 from scanlib.statistics import summary
 from scanlib.studies.scan import analysis, paper, pictures
 from scanlib.studies.scan.experiments import TOP_MODEL, both_models, condition
@@ -50,51 +67,106 @@ chapter = Chapter(
     jobs=jobs,
     output_dir=output_dir,
     trials=trials,
-    own=["model", "primitive"],
+    own=["model", "primitive", *SETTINGS],
 )
-splits = {"jump": "addprim_jump", "turn left": "addprim_turn_left"}
-check_choice("primitive", primitive, splits)
-your_run = chapter.run(splits[primitive], model)
+check_choice("primitive", primitive, PRIMITIVES)
+check_choice("model", model, PRESETS)
 store = chapter.store()
 
 # %% [markdown]
-# ## The split
+# A *split* is a list of training lines and a list of test lines. Each line is a command with its
+# actions. A *primitive* is a command for a single action.
 
-# %%
-split = scanlib.load_split("addprim_jump")
+# %% tags=["once"]
+import scanlib
+
+split = scanlib.load_split("addprim_" + primitive.replace(" ", "_"))
 print(split)
-print("With 'jump' in training:", {line.command for line in split.train if "jump" in line.command})
-print("A test line:", next(line for line in split.test if line.command == "jump twice"))
+print("In training:", {line.command for line in split.train if primitive in line.command})
+print("A test line:", min(split.test, key=lambda line: len(line.command)))
 
 # %% [markdown]
-# ## Our result
-#
-# The paper reports two networks for each split: `overall-best`, and whichever of its architectures
-# scored highest on that split. We train each five times.
+# An *architecture* says which [network](../book/models.md) to build. `top-jump` is the one that scored
+# highest on add-jump in the paper: an LSTM with one layer of 100 units, attention and dropout 0.1.
+# A *protocol* says how to train it. The paper's has 100,000 *trials*, each of which shows the network
+# one training line and updates its weights.
 
-# %% tags=["hide-input"] mystnb={"image": {"alt": "Test accuracy of each run on the jump and turn-left splits, beside the paper's means."}, "figure": {"caption": "Test accuracy after learning a primitive in isolation. Dots are five runs; bars are their mean ± SEM."}}
-runs = analysis.accuracies(store.results(both_models(*splits.values())))
+# %% tags=["once"]
+architecture = scanlib.PRESETS[model].changed(
+    cell=cell, layers=layers, hidden=hidden, attention=attention, dropout=dropout
+)
+protocol = scanlib.Protocol(trials=trials, learning_rate=learning_rate)
+print(architecture)
 
+# %% [markdown]
+# Training gives a *record*, which holds the run's scores, its learning curve and the file of its
+# weights. `force=True` trains even if the same run was trained before.
 
-def headline(fresh=()):
-    yours = analysis.accuracies(fresh)
-    return plots.against_paper(
-        *(
-            plots.Panel(
-                runs[runs.split == name],
-                x="model",
-                title=f'Add "{words}"',
-                paper=paper.reported_on(name),
-                fresh=yours[yours.split == name] if len(yours) else None,
-            )
-            for words, name in splits.items()
-        )
+# %% tags=["nbval-ignore-output", "remove-cell"]
+planned = chapter.announce(Run(split, architecture, seed=seed, protocol=protocol))
+split, protocol = planned.split, planned.protocol  # unchanged, unless a test shortens the run
+
+# %% tags=["once", "nbval-ignore-output"]
+if rerun == "one":
+    record = scanlib.train(
+        split, architecture, seed=seed, protocol=protocol, out=output_dir, force=True
     )
 
+# %% tags=["once", "nbval-ignore-output", "remove-input"] mystnb={"image": {"alt": "The training loss, and the accuracy on training and on test lines, as one network trains."}}
+if rerun == "one":
+    chapter.report(record)
+    chapter.show_curve(record)
 
-chapter.show("accuracy", headline(), runs)
+# %% [markdown] tags=["caption"]
+# *The learning curve of this one run. The loss is a mean over the trials since the last point.
+# Accuracy is on fixed samples of the training and the test commands.*
 
-# %% tags=["hide-input"]
+# %% [markdown]
+# Now we ask the network. By default, the first two of these commands were in its training set, and
+# the last two were not.
+
+# %% tags=["once", "nbval-ignore-output"]
+if rerun == "one":
+    network = scanlib.Network.load(record.weights)
+    for command in [primitive, "run twice", f"{primitive} twice", f"walk and {primitive}"]:
+        answer = network.predict(command)
+        verdict = "right" if answer == scanlib.interpret(command) else "wrong"
+        print(f"{command} → {answer} ({verdict})")
+
+# %% [markdown]
+# Last, we score its answers to the whole test set. An answer is right only if every action is.
+
+# %% tags=["once", "nbval-ignore-output"]
+if rerun == "one":
+    answers = network.predict_all([line.command for line in split.test])
+    score = scanlib.score(answers, split)
+    print(f"Right: {score.correct:,} of {score.total:,}. Errors: {score.errors}")
+
+# %% [markdown]
+# ## The published runs
+#
+# One run can be lucky. So the figures from here on are drawn from the *published runs*, which we
+# trained beforehand and which come with scanlib. The paper reports two networks for each split. One
+# is `overall-best`, an LSTM with two layers of 200 units, no attention and dropout 0.5. The other
+# is whichever architecture scored highest on that split: `top-jump`, or `top-turn-left`, a GRU of
+# the same size. We train each five times. SEM is the standard error of their mean.
+
+# %% tags=["remove-input"] mystnb={"image": {"alt": "Test accuracy of each run on the jump and turn-left splits, beside the paper's means."}}
+splits = {"jump": "addprim_jump", "turn left": "addprim_turn_left"}
+runs = traced(analysis.accuracies, store.results(both_models(*splits.values())))
+panels = [
+    plots.Panel(
+        runs[runs.split == name], "model", title=f'Add "{words}"', paper=paper.reported_on(name)
+    )
+    for words, name in splits.items()
+]
+chapter.show("accuracy", plots.against_paper(*panels), runs)
+
+# %% [markdown] tags=["caption"]
+# *Test accuracy after learning a primitive in isolation. Dots are five runs; bars are their mean ±
+# SEM.*
+
+# %% tags=["remove-input"]
 chapter.table(summary(runs, ["split", "model"], ["train", "test"]))
 
 jump, turn_left = (store.results(condition(name, "overall-best")) for name in splits.values())
@@ -119,7 +191,7 @@ chapter.say(
 # As the paper does, we look closely at the median run of `overall-best`. These are its answers to
 # the shortest "jump" commands.
 
-# %% tags=["hide-input"]
+# %% tags=["remove-input"]
 answers = analysis.outcomes(median_run(jump))
 shortest = answers.sort_values(["words", "actions"], kind="stable").head(8)
 chapter.table(shortest[["command", "target", "prediction"]].map(pictures.short))
@@ -136,7 +208,7 @@ chapter.say(
 # left" or "turn left thrice". Here are our median run's errors, by the clause that holds the new
 # primitive. A command with two such clauses counts under both.
 
-# %% tags=["hide-input"]
+# %% tags=["remove-input"]
 median = median_run(turn_left)
 chapter.table(analysis.errors_by_clause(median, "turn left").reset_index())
 
@@ -151,7 +223,7 @@ chapter.say(
 # Decoding is greedy, so a network might prefer the right answer and still miss it. That would be a
 # *search error*: the target is likelier, by the network's own reckoning, than what it said.
 
-# %% tags=["hide-input"]
+# %% tags=["remove-input"]
 everything = store.results(both_models(*splits.values()))
 errors = sum(total - correct for correct, total in map(count, everything))
 search_errors = runs["search errors"].sum()
@@ -166,9 +238,10 @@ chapter.say(
 #
 # The median `top-jump` run, on a command from its training set and on the same command with "jump".
 
-# %% tags=["hide-input"] mystnb={"image": {"alt": "Two attention maps, with a row for each action and a column for each word."}, "figure": {"caption": "Attention of one network, at each action that it emits. Each row sums to 1."}}
+# %% tags=["remove-input"] mystnb={"image": {"alt": "Two attention maps, with a row for each action and a column for each word."}}
 top_jump = store.results(condition("addprim_jump", TOP_MODEL["addprim_jump"]))
-network = scanlib.Network.load(median_run(top_jump).record.weights)
+stored = median_run(top_jump).record
+network = scanlib.Network.load(stored.weights)
 commands = ["run twice after walk left", "jump twice after walk left"]
 is_right = [network.predict(command) == scanlib.interpret(command) for command in commands]
 maps = {
@@ -176,9 +249,13 @@ maps = {
     for command, good in zip(commands, is_right, strict=True)
 }
 weights = pd.concat({title: table.stack() for title, table in maps.items()}).rename("weight")
-chapter.show("attention", pictures.attention_maps(maps), weights.reset_index())
+weights = weights.rename_axis(["command", "action", "word"]).reset_index()
+chapter.show("attention", pictures.attention_maps(maps), weights.assign(**origin(stored)))
 
-# %% tags=["hide-input"]
+# %% [markdown] tags=["caption"]
+# *Attention of one network, at each action that it emits. Each row sums to 1.*
+
+# %% tags=["remove-input"]
 first, second = (pictures.short(network.predict(command)) for command in commands)
 chapter.say(
     f'With "run" it answers `{first}`, which is right. With "jump" it answers `{second}`, where '
@@ -193,14 +270,14 @@ chapter.say(
 # thousands of long sequences, through commands such as "walk left". JUMP occurs only alone. So
 # nothing in training ever asks the decoder to emit JUMP next to another action, or asks the encoder
 # to treat "jump" as it treats "run". A learner with the rule "x twice means x x" would need no such
-# evidence. Later chapters ask [how much evidence these networks need](exp4_composed_jump),
-# and [what they make of "jump" without it](exp5_representations).
+# evidence. Later chapters ask [how much evidence these networks need](exp4_composed_jump.ipynb),
+# and [what they make of "jump" without it](exp5_representations.ipynb).
 #
 # ## The paper's claims, scored
 #
-# The [scorecard](../book/scorecard) explains the verdicts.
+# The [scorecard](../book/scorecard.md) explains the verdicts.
 
-# %% tags=["hide-input"]
+# %% tags=["remove-input"]
 chapter.show_claims()
 
 # %% [markdown]
@@ -210,17 +287,17 @@ chapter.show_claims()
 # papermill notebooks/exp2_addjump.ipynb results/local/exp2_addjump.ipynb --log-output
 # ```
 #
-# This trains `top-jump` from a new seed under the full protocol, prints its accuracy beside the
-# paper's, and draws it into the first figure. Add `-p model overall-best` or
-# `-p primitive "turn left"` for the other conditions.
+# This runs the whole notebook. It trains `top-jump` in full, prints its accuracy beside the paper's,
+# and draws it among the published runs. Add `-p model overall-best`, `-p primitive look` or
+# `-p hidden 50` to change the experiment.
 #
 # As given, the command took <!-- generated: time_exp2_addjump -->2 min on a 2-core AMD EPYC<!-- end -->.
-# The manual has [every parameter](../book/manual/rerunning).
+# The manual has [every parameter](../book/manual/rerunning.md).
 
-# %% tags=["fresh", "nbval-ignore-output", "remove-output", "hide-input"]
-fresh = chapter.fresh(your_run, paper=paper.ACCURACY.get((splits[primitive], model)))
-if fresh:
-    chapter.show("fresh", headline(fresh), analysis.accuracies(fresh))
+# %% tags=["nbval-ignore-output", "remove-cell"]
+if rerun == "one":
+    yours = chapter.row(record)
+    chapter.show("fresh", plots.against_paper(*plots.with_your_run(panels, yours)), yours)
 
 # %% [markdown]
 # ## Exercises
@@ -228,23 +305,36 @@ if fresh:
 # 1. Bare "jump" fills a tenth of the training lines. Why does the split repeat it, when every other
 #    command occurs once?
 #
-#    ```{dropdown} Solution
+#    <details><summary>Solution</summary>
+#
 #    Trials draw lines at random. As one line among some thirteen thousand, "jump" would come up only
 #    a handful of times in a run, and a failure could be blamed on never learning the word. Repeating
 #    it rules that out.
-#    ```
 #
-# 2. Build the split that holds out "look" in place of "jump". Would you expect another result?
+#    </details>
 #
-#    ````{dropdown} Solution
+# 2. Build by hand the split that holds out "look" in place of "jump". Would you expect another result?
+#
+#    <details><summary>Solution</summary>
+#
 #    No. The four verbs are interchangeable in the grammar, so this is the same problem with two
-#    words renamed.
+#    words renamed. For bare "look" to be one line in ten, it needs one copy for every nine other lines.
 #
 #    ```python
 #    import scanlib
 #
-#    rest = scanlib.Split.holding_out("look", lambda c: "look" in str(c) and str(c) != "look")
-#    add_look = scanlib.Split("add_look", [*rest.train, *[("look", "I_LOOK")] * 1466], rest.test)
-#    assert len(add_look.train) == len(scanlib.load_split("addprim_jump").train)
+#    lines = [(str(command), command.actions) for command in scanlib.generate()]
+#    others = [line for line in lines if "look" not in line[0]]
+#    composed = [line for line in lines if "look" in line[0] and line[0] != "look"]
+#    copies = [("look", scanlib.interpret("look"))] * round(len(others) / 9)
+#    split = scanlib.Split("add_look", others + copies, composed)
+#    print(split)
+#    print("The same as scanlib's:", split.digest == scanlib.load_split("addprim_look").digest)
 #    ```
-#    ````
+#
+#    ```text
+#    Split('add_look', 14,670 train, 7,706 test lines)
+#    The same as scanlib's: True
+#    ```
+#
+#    </details>

@@ -1,6 +1,7 @@
 # ---
 # jupyter:
 #   jupytext:
+#     cell_metadata_filter: tags,mystnb,-all
 #     formats: ipynb,py:percent
 #     notebook_metadata_filter: kernelspec,jupytext,-jupytext.text_representation
 #   kernelspec:
@@ -17,22 +18,39 @@
 # A network has carried out "walk around left twice" and "jump thrice", but never anything that takes
 # more than 22 actions. Can it carry out "walk around left thrice", which takes 24?
 #
-# **The claim** of {cite:t}`lake2018`: mostly it cannot. It manages some commands just beyond the
-# lengths that it knows, and telling it when to stop does not rescue the rest.
+# **The claim** of [Lake and Baroni (2018)](https://arxiv.org/abs/1711.00350): mostly it cannot. It
+# manages some commands just beyond the lengths that it knows, and telling it when to stop does not
+# rescue the rest.
 
-# %% tags=["parameters", "hide-cell"]
-rerun = "one"  # "none" only redraws; "all" trains every run of this chapter
+# %% [markdown]
+# ## Do it once
+#
+# We train one network from nothing, and test it. Pasted into a script, these cells work as they
+# are. The book shows their output from one run at full length. The first cell holds the choices that
+# you can change.
+
+# %% tags=["parameters"]
+rerun = "one"  # "none" trains nothing; "all" trains every run of this chapter
 seed = 1000
-jobs = None  # all cores
-output_dir = None  # results/local
+jobs = None  # runs at a time; None uses every core
+output_dir = None  # where runs and figures go; None is results/local
 trials = 100_000
-model = "top-length"
+model = "top-length"  # a name in scanlib.PRESETS
+cell = None  # "srn", "gru" or "lstm"; None, here and below, keeps the model's own
+layers = None
+hidden = None  # units in a layer
+attention = None  # True or False
+dropout = None
+learning_rate = 0.001
 
-# %% tags=["hide-cell"]
-import scanlib
+# %% tags=["remove-cell"]
 from scanlib import plots
-from scanlib.book.chapter import Chapter
+from scanlib.book.chapter import SETTINGS, Chapter
+from scanlib.book.tracing import traced
 from scanlib.claims import count
+from scanlib.errors import check_choice
+from scanlib.machinery.runs import Run
+from scanlib.settings import PRESETS
 from scanlib.statistics import summary
 from scanlib.studies.scan import analysis, paper
 from scanlib.studies.scan.experiments import condition
@@ -44,41 +62,129 @@ chapter = Chapter(
     jobs=jobs,
     output_dir=output_dir,
     trials=trials,
-    own=["model"],
+    own=["model", *SETTINGS],
 )
-your_run = chapter.run("length", model)
+check_choice("model", model, PRESETS)
 store = chapter.store()
 
 # %% [markdown]
-# ## Our result
-#
-# The right-hand panel uses the paper's *length oracle*. It tells the decoder the true number of
-# actions: an early end gives way to the next likeliest action, and decoding stops at that length.
+# The *length split* trains on the commands that take few actions, and tests on all the others.
 
-# %%
+# %% tags=["once"]
+import scanlib
+
 split = scanlib.load_split("length")
 print(split)
 for name, lines in ("train", split.train), ("test", split.test):
     lengths = [len(line.actions.split()) for line in lines]
     print(f"{name}: {min(lengths)} to {max(lengths)} actions")
 
-# %% tags=["hide-input"] mystnb={"image": {"alt": "Test accuracy of each run on the length split, without and with the length oracle, beside the paper's means."}, "figure": {"caption": "Test accuracy on the length split. Dots are five runs; bars are their mean ± SEM."}}
-overall, top = (store.results(condition("length", name)) for name in ("overall-best", "top-length"))
-runs = analysis.accuracies(overall + top)
+# %% [markdown]
+# `top-length` is the [network](../book/models.md) that scored highest on this split in the paper: a GRU
+# with one layer of 50 units, attention and dropout 0.5. It is trained as in
+# [the last chapter](exp2_addjump.ipynb), on 100,000 examples, one at a time.
 
+# %% tags=["once"]
+architecture = scanlib.PRESETS[model].changed(
+    cell=cell, layers=layers, hidden=hidden, attention=attention, dropout=dropout
+)
+protocol = scanlib.Protocol(trials=trials, learning_rate=learning_rate)
+print(architecture)
 
-def headline(fresh=()):
-    yours = analysis.accuracies(fresh)
-    oracle = {name: (mean, None) for name, mean in paper.ORACLE.items()}
-    return plots.against_paper(
-        plots.Panel(runs, "model", title="Unaided", paper=paper.reported_on("length"), fresh=yours),
-        plots.Panel(runs, "model", title="With the oracle", y="oracle", paper=oracle, fresh=yours),
+# %% tags=["nbval-ignore-output", "remove-cell"]
+planned = chapter.announce(Run(split, architecture, seed=seed, protocol=protocol))
+split, protocol = planned.split, planned.protocol  # unchanged, unless a test shortens the run
+
+# %% tags=["once", "nbval-ignore-output"]
+if rerun == "one":
+    record = scanlib.train(
+        split, architecture, seed=seed, protocol=protocol, out=output_dir, force=True
     )
 
+# %% tags=["once", "nbval-ignore-output", "remove-input"] mystnb={"image": {"alt": "The training loss, and the accuracy on training and on test lines, as one network trains."}}
+if rerun == "one":
+    chapter.report(record)
+    chapter.show_curve(record)
 
-chapter.show("accuracy", headline(), runs)
+# %% [markdown] tags=["caption"]
+# *The learning curve of this one run. The loss is a mean over the trials since the last point.
+# Accuracy is on fixed samples of the training and the test commands.*
 
-# %% tags=["hide-input"]
+# %% [markdown]
+# Now we ask the network. The first command was in its training set, and the other two are too long
+# to have been.
+
+# %% tags=["once", "nbval-ignore-output"]
+commands = ["walk around left twice", "walk around left twice and jump around right"]
+commands += ["walk around left thrice"]
+if rerun == "one":
+    network = scanlib.Network.load(record.weights)
+    for command in commands:
+        answer, target = network.predict(command), scanlib.interpret(command)
+        verdict = "right" if answer == target else "wrong"
+        print(f"{command}: {len(answer.split())} actions for {len(target.split())} ({verdict})")
+
+# %% [markdown]
+# Last, we score its answers to the whole test set. An answer is right only if every action is.
+
+# %% tags=["once", "nbval-ignore-output"]
+if rerun == "one":
+    answers = network.predict_all([line.command for line in split.test])
+    score = scanlib.score(answers, split)
+    print(f"Right: {score.correct:,} of {score.total:,}. Errors: {score.errors}")
+
+# %% [markdown]
+# ### The length oracle
+#
+# The decoder ends its answer by emitting a marker, EOS. Perhaps it only does that too soon. The
+# paper's *length oracle* tests this by telling it the true number of actions. At each step the decoder
+# must take its likeliest *action*, even if it would rather end, and we stop it at that number.
+
+# %% tags=["once", "nbval-ignore-output"]
+import torch
+
+from scanlib.vocabulary import EOS, SOS
+
+
+def with_oracle(network, command, length):
+    tokens, lengths = map(torch.as_tensor, network.commands.encode([command]))
+    state = network.model.encode(tokens, lengths)
+    emitted = [SOS]  # the marker that starts every answer
+    for _ in range(length):
+        logits, state = network.model.decode(torch.tensor([emitted[-1:]]), state)
+        logits[0, 0, EOS] = -torch.inf
+        emitted.append(int(logits.argmax()))
+    return network.actions.decode(emitted[1:])
+
+
+if rerun == "one":
+    for command in commands:
+        target = scanlib.interpret(command)
+        answer = with_oracle(network, command, len(target.split()))
+        print(f"{command}: {'right' if answer == target else 'wrong'} with the oracle")
+    print(f"On the whole test set: {record.metrics['oracle_correct']:,} of {len(split.test):,}")
+
+# %% [markdown]
+# ## The published runs
+#
+# One run can be lucky. So the figures from here on are drawn from the *published runs*, which we
+# trained beforehand and which come with scanlib. They are of `top-length` and of `overall-best`, an
+# LSTM with two layers of 200 units and no attention.
+
+# %% tags=["remove-input"] mystnb={"image": {"alt": "Test accuracy of each run on the length split, without and with the length oracle, beside the paper's means."}}
+overall, top = (store.results(condition("length", name)) for name in ("overall-best", "top-length"))
+runs = traced(analysis.accuracies, overall + top)
+oracle = {name: (mean, None) for name, mean in paper.ORACLE.items()}
+headline = [
+    plots.Panel(runs, "model", title="Unaided", paper=paper.reported_on("length")),
+    plots.Panel(runs, "model", title="With the oracle", y="oracle", paper=oracle),
+]
+chapter.show("accuracy", plots.against_paper(*headline), runs)
+
+# %% [markdown] tags=["caption"]
+# *Test accuracy on the length split. Dots are five runs; bars are their mean ± SEM.*
+
+# %% tags=["remove-input"]
 chapter.table(summary(runs, ["model"], ["train", "test", "oracle", "search errors"]))
 
 means = runs.groupby("model")[["train", "test", "oracle"]].mean()
@@ -92,7 +198,7 @@ chapter.say(
 chapter.say(
     f"Here we differ from the paper, whose `top-length` reached {paper.ACCURACY['length', 'top-length']}%. "
     f"The best of our five runs has {runs[runs.model == 'top-length'].test.max():.1f}%. "
-    "[More seeds](exp7_architectures) show that these five were unlucky, and narrow the gap.",
+    "[More seeds](exp7_architectures.ipynb) show that these five were unlucky, and narrow the gap.",
     holds=runs[runs.model == "top-length"].test.max() < paper.ACCURACY["length", "top-length"],
 )
 errors = sum(total - correct for correct, total in map(count, overall + top))
@@ -105,17 +211,25 @@ chapter.say(
 # %% [markdown]
 # ## Which commands fail
 
-# %% tags=["hide-input"] mystnb={"image": {"alt": "Accuracy of overall-best by the number of actions in the target, beside the paper's values."}, "figure": {"caption": "overall-best by the length of the action sequence. Dots are five runs; bars are their mean ± SEM. The paper's values were measured from its Figure 4."}}
-by_actions = analysis.accuracy_by(overall, "actions")
+# %% tags=["remove-input"] mystnb={"image": {"alt": "Accuracy of overall-best by the number of actions in the target, beside the paper's values."}}
+by_actions = traced(analysis.accuracy_by, overall, "actions")
 panel = plots.Panel(by_actions, "actions", "Actions in the target", paper=paper.BY_ACTIONS)
 chapter.show("by_actions", plots.against_paper(panel), by_actions)
 
-# %% tags=["hide-input"] mystnb={"image": {"alt": "Accuracy of overall-best by the number of words in the command, beside the paper's values."}, "figure": {"caption": "The same runs and bars, by the length of the command. The paper's values were measured from its Figure 4."}}
-by_words = analysis.accuracy_by(overall, "words")
+# %% [markdown] tags=["caption"]
+# *overall-best by the length of the action sequence. Dots are five runs; bars are their mean ± SEM.
+# The paper's values were measured from its Figure 4.*
+
+# %% tags=["remove-input"] mystnb={"image": {"alt": "Accuracy of overall-best by the number of words in the command, beside the paper's values."}}
+by_words = traced(analysis.accuracy_by, overall, "words")
 panel = plots.Panel(by_words, "words", "Words in the command", paper=paper.BY_WORDS)
 chapter.show("by_words", plots.against_paper(panel), by_words)
 
-# %% tags=["hide-input"]
+# %% [markdown] tags=["caption"]
+# *The same runs and bars, by the length of the command. The paper's values were measured from its
+# Figure 4.*
+
+# %% tags=["remove-input"]
 near, far, wordy, terse = (
     analysis.mean_where(overall, query)
     for query in ("actions <= 25", "actions > 25", "words >= 8", "words < 8")
@@ -126,11 +240,15 @@ chapter.say(
     holds=near > far and wordy > terse,
 )
 
-# %% tags=["hide-input"] mystnb={"image": {"alt": "Accuracy of top-length with the length oracle, by the number of actions in the target."}, "figure": {"caption": "top-length with the length oracle. Dots are five runs; bars are their mean ± SEM. The paper gives only the two ends."}}
-helped = analysis.accuracy_by(top, "actions")
+# %% tags=["remove-input"] mystnb={"image": {"alt": "Accuracy of top-length with the length oracle, by the number of actions in the target."}}
+helped = traced(analysis.accuracy_by, top, "actions")
 ends = {n: (mean, None) for n, mean in paper.ORACLE_BY_ACTIONS.items()}
 panel = plots.Panel(helped, "actions", "Actions in the target", y="oracle", paper=ends)
 chapter.show("oracle_by_actions", plots.against_paper(panel), helped)
+
+# %% [markdown] tags=["caption"]
+# *top-length with the length oracle. Dots are five runs; bars are their mean ± SEM. The paper gives
+# only the two ends.*
 
 # %% [markdown]
 # ## Beyond the paper: is it length at all?
@@ -139,17 +257,26 @@ chapter.show("oracle_by_actions", plots.against_paper(panel), helped)
 # with "around … thrice". That clause alone takes 24 actions, so **training never contains it**. The
 # split therefore tests an unseen construction as well as length.
 
+
 # %%
-for name, lines in ("train", split.train), ("test", split.test):
-    found = sum(analysis.has_around_thrice(line.command) for line in lines)
+def has_around_thrice(command):
+    return any(
+        clause.verb != "turn" and (clause.manner, clause.repeat) == ("around", "thrice")
+        for clause in scanlib.parse(command).clauses
+    )
+
+
+length_split = scanlib.load_split("length")
+for name, lines in ("train", length_split.train), ("test", length_split.test):
+    found = sum(has_around_thrice(line.command) for line in lines)
     print(f'{name}: {found:,} of {len(lines):,} commands have a verb with "around … thrice"')
 
 # %% [markdown]
 # Some lengths occur both with and without the construction, so we can hold the total length fixed. One
 # confound remains: the construction is also the longest single *clause*.
 
-# %% tags=["hide-input"] mystnb={"image": {"alt": "Accuracy of overall-best by action length, for commands without and with around-thrice."}, "figure": {"caption": "overall-best without and with the unseen construction. Dots are five runs; bars are their mean ± SEM."}}
-apart = analysis.accuracy_by(overall, "around thrice", "actions")
+# %% tags=["remove-input"] mystnb={"image": {"alt": "Accuracy of overall-best by action length, for commands without and with around-thrice."}}
+apart = traced(analysis.accuracy_by, overall, "around thrice", "actions")
 titles = {False: "Familiar clauses only", True: 'With "around … thrice"'}
 panels = [
     plots.Panel(apart[apart["around thrice"] == has], "actions", "Actions in the target", title)
@@ -157,7 +284,11 @@ panels = [
 ]
 chapter.show("construction", plots.against_paper(*panels), apart)
 
-# %% tags=["hide-input"]
+# %% [markdown] tags=["caption"]
+# *overall-best without and with the unseen construction. Dots are five runs; bars are their mean ±
+# SEM.*
+
+# %% tags=["remove-input"]
 pooled = analysis.accuracy_by(overall + top, "around thrice")
 pooled["commands with"] = pooled["around thrice"].map(
     {False: "familiar clauses", True: titles[True][5:]}
@@ -202,9 +333,9 @@ chapter.say(
 #
 # ## The paper's claims, scored
 #
-# The [scorecard](../book/scorecard) explains the verdicts.
+# The [scorecard](../book/scorecard.md) explains the verdicts.
 
-# %% tags=["hide-input"]
+# %% tags=["remove-input"]
 chapter.show_claims()
 
 # %% [markdown]
@@ -214,16 +345,16 @@ chapter.show_claims()
 # papermill notebooks/exp3_length.ipynb results/local/exp3_length.ipynb --log-output
 # ```
 #
-# This trains `top-length` from a new seed under the full protocol, and draws it into the first
-# figure. Add `-p model overall-best` for the larger network.
+# This runs the whole notebook. It trains `top-length` in full, and draws it among the published runs.
+# Add `-p model overall-best` for the larger network, or `-p attention False` to take attention away.
 #
 # As given, the command took <!-- generated: time_exp3_length -->45 s on a 2-core AMD EPYC<!-- end -->.
-# The manual has [every parameter](../book/manual/rerunning).
+# The manual has [every parameter](../book/manual/rerunning.md).
 
-# %% tags=["fresh", "nbval-ignore-output", "remove-output", "hide-input"]
-fresh = chapter.fresh(your_run, paper=paper.ACCURACY.get(("length", model)))
-if fresh:
-    chapter.show("fresh", headline(fresh), analysis.accuracies(fresh))
+# %% tags=["nbval-ignore-output", "remove-cell"]
+if rerun == "one":
+    yours = chapter.row(record)
+    chapter.show("fresh", plots.against_paper(*plots.with_your_run(headline, yours)), yours)
 
 # %% [markdown]
 # ## Exercises
@@ -231,8 +362,9 @@ if fresh:
 # 1. Suppose that a network is perfect at any length, but always fails on a verb with "around …
 #    thrice". What is the most that it can score here?
 #
-#    ````{dropdown} Solution
-#    The share of test commands without the construction: 776 of 3,920, or 19.8%.
+#    <details><summary>Solution</summary>
+#
+#    The share of test commands without the construction.
 #
 #    ```python
 #    import scanlib
@@ -241,23 +373,37 @@ if fresh:
 #        return clause.verb != "turn" and (clause.manner, clause.repeat) == ("around", "thrice")
 #
 #    test = [scanlib.parse(line.command) for line in scanlib.load_split("length").test]
-#    assert sum(not any(map(unseen, command.clauses)) for command in test) == 776
+#    familiar = sum(not any(map(unseen, command.clauses)) for command in test)
+#    print(f"{familiar:,} of {len(test):,}, or {familiar / len(test):.1%}")
 #    ```
-#    ````
+#
+#    ```text
+#    776 of 3,920, or 19.8%
+#    ```
+#
+#    </details>
 #
 # 2. Design a split that tests length alone, with every test clause seen in training.
 #
-#    ````{dropdown} Solution
-#    Move the boundary above the longest single clause.
+#    <details><summary>Solution</summary>
+#
+#    Move the boundary up to the longest single clause, so that training has every clause.
 #
 #    ```python
 #    import scanlib
 #
-#    split = scanlib.Split.holding_out("length_26", lambda c: len(c.actions.split()) > 26)
-#
 #    def clauses(lines):
 #        return {clause for line in lines for clause in scanlib.parse(line.command).clauses}
 #
-#    assert clauses(split.test) <= clauses(split.train)
+#    most = len(scanlib.interpret("walk around left thrice").split())
+#    split = scanlib.Split.holding_out("longer", lambda c: len(c.actions.split()) > most)
+#    print(f"Train on up to {most} actions: {split}")
+#    print("Unseen clauses:", len(clauses(split.test) - clauses(split.train)))
 #    ```
-#    ````
+#
+#    ```text
+#    Train on up to 24 actions: Split('longer', 17,326 train, 3,584 test lines)
+#    Unseen clauses: 0
+#    ```
+#
+#    </details>

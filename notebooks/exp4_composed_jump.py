@@ -1,6 +1,7 @@
 # ---
 # jupyter:
 #   jupytext:
+#     cell_metadata_filter: tags,mystnb,-all
 #     formats: ipynb,py:percent
 #     notebook_metadata_filter: kernelspec,jupytext,-jupytext.text_representation
 #   kernelspec:
@@ -14,30 +15,43 @@
 #
 # *The paper's Experiment 3, Figure 5.*
 #
-# Bare "jump" [is not enough](exp2_addjump). Perhaps the network only lacks a hint that "jump" is a
+# Bare "jump" [is not enough](exp2_addjump.ipynb). Perhaps the network only lacks a hint that "jump" is a
 # verb like the others. If so, one or two commands such as "jump twice after walk" should settle it.
 # How many does it take?
 #
-# **The claim** of {cite:t}`lake2018`: there is no moment of insight. Accuracy climbs gradually with
-# the number of examples.
+# **The claim** of [Lake and Baroni (2018)](https://arxiv.org/abs/1711.00350): there is no moment of
+# insight. Accuracy climbs gradually with the number of examples.
 
-# %% tags=["parameters", "hide-cell"]
-rerun = "one"  # "none" only redraws; "all" trains every run of this chapter
+# %% [markdown]
+# ## Do it once
+#
+# We train one network from nothing, and test it. Pasted into a script, these cells work as they
+# are. The book shows their output from one run at full length. The first cell holds the choices that
+# you can change.
+
+# %% tags=["parameters"]
+rerun = "one"  # "none" trains nothing; "all" trains every run of this chapter
 seed = 1000
-jobs = None  # all cores
-output_dir = None  # results/local
+jobs = None  # runs at a time; None uses every core
+output_dir = None  # where runs and figures go; None is results/local
 trials = 100_000
-model = "top-jump"
 composed = 8  # composed "jump" commands in training
+model = "top-jump"  # a name in scanlib.PRESETS
+cell = None  # "srn", "gru" or "lstm"; None, here and below, keeps the model's own
+layers = None
+hidden = None  # units in a layer
+attention = None  # True or False
+dropout = None
+learning_rate = 0.001
 
-# %% tags=["hide-cell"]
-from collections import Counter
-
-import scanlib
+# %% tags=["remove-cell"]
 from scanlib import plots
-from scanlib.book.chapter import Chapter
+from scanlib.book.chapter import SETTINGS, Chapter
+from scanlib.book.tracing import traced
 from scanlib.claims import mean_accuracy
-from scanlib.errors import whole_number
+from scanlib.errors import check_choice, whole_number
+from scanlib.machinery.runs import Run
+from scanlib.settings import PRESETS
 from scanlib.statistics import summary
 from scanlib.studies.scan import analysis, paper
 from scanlib.studies.scan.experiments import COMPOSED, TORCH_CHECK, across, composed_split
@@ -49,47 +63,98 @@ chapter = Chapter(
     jobs=jobs,
     output_dir=output_dir,
     trials=trials,
-    own=["model", "composed"],
+    own=["model", "composed", *SETTINGS],
 )
-your_split = composed_split(whole_number("composed", composed, least=0))
-your_run = chapter.run(your_split, model)
+check_choice("model", model, PRESETS)
+composed = whole_number("composed", composed, least=0)
 store = chapter.store()
 
 # %% [markdown]
-# ## The splits
-#
-# Each seed draws its own commands. Together with bare "jump", they fill a tenth of the training lines.
+# A *composed* command has "jump" together with other words. The seed draws a few, and moves them from
+# the test set of add-jump to its training set. With bare "jump", they fill a tenth of the training lines.
 
-# %%
-split = scanlib.load_split("addprim_complex_jump_num2", seed=0)
+# %% tags=["once"]
+from collections import Counter
+
+import scanlib
+
+name = f"addprim_complex_jump_num{composed}" if composed else "addprim_jump"
+split = scanlib.load_split(name, seed=seed)
+print(split)
 for command, lines in Counter(x.command for x in split.train if "jump" in x.command).items():
     print(f"{lines} lines: {command}")
 
 # %% [markdown]
-# ## Our result
-#
-# As in the paper, the network is `top-jump`.
+# As in the paper, the [network](../book/models.md) is `top-jump`: an LSTM with one layer of 100 units,
+# attention and dropout 0.1. It trains on 100,000 examples, one at a time.
 
-# %% tags=["hide-input"] mystnb={"image": {"alt": "Test accuracy of each run against the number of composed jump commands in training, beside the paper's values."}, "figure": {"caption": "Test accuracy on the remaining commands with jump. Dots are five runs; bars are their mean ± SEM. The paper's error bars, and its means for 1 to 4 commands, were measured from its Figure 5."}}
-amounts = {composed_split(n): n for n in (0, *COMPOSED)}
-results = store.results(across(amounts, "top-jump"))
-runs = analysis.accuracies(results)
-runs["composed"] = runs.split.map(amounts)
+# %% tags=["once"]
+architecture = scanlib.PRESETS[model].changed(
+    cell=cell, layers=layers, hidden=hidden, attention=attention, dropout=dropout
+)
+protocol = scanlib.Protocol(trials=trials, learning_rate=learning_rate)
+print(architecture)
 
+# %% tags=["nbval-ignore-output", "remove-cell"]
+planned = chapter.announce(Run(split, architecture, seed=seed, protocol=protocol))
+split, protocol = planned.split, planned.protocol  # unchanged, unless a test shortens the run
 
-def headline(fresh=()):
-    yours = analysis.accuracies(fresh).assign(composed=composed)
-    reported = {n: paper.REPORTED[name, "top-jump"] for name, n in amounts.items()}
-    label = 'Composed "jump" commands in training'
-    title = f"top-jump, with your run of {model}" if fresh else ""
-    return plots.against_paper(
-        plots.Panel(runs, "composed", label, title, paper=reported, fresh=yours)
+# %% tags=["once", "nbval-ignore-output"]
+if rerun == "one":
+    record = scanlib.train(
+        split, architecture, seed=seed, protocol=protocol, out=output_dir, force=True
     )
 
+# %% tags=["once", "nbval-ignore-output", "remove-input"] mystnb={"image": {"alt": "The training loss, and the accuracy on training and on test lines, as one network trains."}}
+if rerun == "one":
+    chapter.report(record)
+    chapter.show_curve(record)
 
-chapter.show("accuracy", headline(), runs)
+# %% [markdown] tags=["caption"]
+# *The learning curve of this one run. The loss is a mean over the trials since the last point.
+# Accuracy is on fixed samples of the training and the test commands.*
 
-# %% tags=["hide-input"]
+# %% [markdown]
+# Now we ask the network to carry out the six shortest test commands. It has seen none of them.
+
+# %% tags=["once", "nbval-ignore-output"]
+if rerun == "one":
+    network = scanlib.Network.load(record.weights)
+    for command in sorted((line.command for line in split.test), key=len)[:6]:
+        answer = network.predict(command)
+        verdict = "right" if answer == scanlib.interpret(command) else "wrong"
+        print(f"{command} → {answer} ({verdict})")
+
+# %% [markdown]
+# Last, we score its answers to the whole test set. An answer is right only if every action is.
+
+# %% tags=["once", "nbval-ignore-output"]
+if rerun == "one":
+    answers = network.predict_all([line.command for line in split.test])
+    score = scanlib.score(answers, split)
+    print(f"Right: {score.correct:,} of {score.total:,}. Errors: {score.errors}")
+
+# %% [markdown]
+# ## The published runs
+#
+# One run can be lucky. So the figures from here on are drawn from the *published runs*, which we
+# trained beforehand and which come with scanlib. Each of them is `top-jump`, and each seed draws
+# its own composed commands.
+
+# %% tags=["remove-input"] mystnb={"image": {"alt": "Test accuracy of each run against the number of composed jump commands in training, beside the paper's values."}}
+amounts = {composed_split(n): n for n in (0, *COMPOSED)}
+results = store.results(across(amounts, "top-jump"))
+runs = traced(analysis.accuracies, results)
+runs["composed"] = runs.split.map(amounts)
+reported = {n: paper.REPORTED[name, "top-jump"] for name, n in amounts.items()}
+panel = plots.Panel(runs, "composed", 'Composed "jump" commands in training', paper=reported)
+chapter.show("accuracy", plots.against_paper(panel), runs)
+
+# %% [markdown] tags=["caption"]
+# *Test accuracy on the remaining commands with jump. Dots are five runs; bars are their mean ± SEM.
+# The paper's error bars, and its means for 1 to 4 commands, were measured from its Figure 5.*
+
+# %% tags=["remove-input"]
 chapter.table(summary(runs, ["composed"], ["train", "test"]))
 
 means = runs.groupby("composed").test.mean()
@@ -108,19 +173,23 @@ chapter.say(
 # %% [markdown]
 # ## Can the compiled trainer be trusted?
 #
-# Our runs come from a [compiled trainer](../book/manual/performance), which tests hold equal to a
+# Our runs come from a [compiled trainer](../book/manual/performance.md), which tests hold equal to a
 # plain PyTorch loop, gradient by gradient. As a check from end to end, one run with 32 composed
 # commands was trained by the PyTorch loop, for all its trials. Rounding soon sends two runs on
 # different paths, so what matters is whether it lies among the others.
 
-# %% tags=["hide-input"] mystnb={"image": {"alt": "Learning curves of five compiled runs and one PyTorch run, on training and on test commands."}, "figure": {"caption": "Learning curves with 32 composed commands, one line for each run, on fixed samples of 200 commands."}}
+# %% tags=["remove-input"] mystnb={"image": {"alt": "Learning curves of five compiled runs and one PyTorch run, on training and on test commands."}}
 compiled = store.results(across([composed_split(32)], "top-jump"))
 plain = store.results([TORCH_CHECK])
-curves = analysis.curves(compiled + plain)
+curves = traced(analysis.curves, compiled + plain)
 curves["trainer"] = curves.engine.map({"compiled": "compiled trainer", "torch": "PyTorch loop"})
 chapter.show("trainers", plots.learning_curves(curves, by="commands", hue="trainer"), curves)
 
-# %% tags=["hide-input"]
+# %% [markdown] tags=["caption"]
+# *Learning curves with 32 composed commands, one line for each run, on fixed samples of 200
+# commands.*
+
+# %% tags=["remove-input"]
 scores, check = analysis.accuracies(compiled).test, mean_accuracy(plain)
 chapter.say(
     f"The PyTorch run scores {check:.1f}%, and the compiled runs {scores.min():.1f}% to "
@@ -137,9 +206,9 @@ chapter.say(
 #
 # ## The paper's claims, scored
 #
-# The [scorecard](../book/scorecard) explains the verdicts.
+# The [scorecard](../book/scorecard.md) explains the verdicts.
 
-# %% tags=["hide-input"]
+# %% tags=["remove-input"]
 chapter.show_claims()
 
 # %% [markdown]
@@ -149,17 +218,17 @@ chapter.show_claims()
 # papermill notebooks/exp4_composed_jump.ipynb results/local/exp4_composed_jump.ipynb --log-output
 # ```
 #
-# This draws eight new composed commands, trains `top-jump` under the full protocol, and adds the
-# run to the first figure. Try `-p composed 64` to go beyond the paper.
+# This runs the whole notebook. It draws eight composed commands, trains `top-jump` in full, and draws
+# it among the published runs. Try `-p composed 64` to go beyond the paper.
 #
 # As given, the command took <!-- generated: time_exp4_composed_jump -->2 min on a 2-core AMD EPYC<!-- end -->.
-# The manual has [every parameter](../book/manual/rerunning).
+# The manual has [every parameter](../book/manual/rerunning.md).
 
-# %% tags=["fresh", "nbval-ignore-output", "remove-output", "hide-input"]
-reported, _ = paper.REPORTED.get((your_split, model), (None, None))
-fresh = chapter.fresh(your_run, paper=reported)
-if fresh:
-    chapter.show("fresh", headline(fresh), analysis.accuracies(fresh))
+# %% tags=["nbval-ignore-output", "remove-cell"]
+if rerun == "one":
+    yours = chapter.row(record)
+    yours["composed"] = yours.split.map(amounts | {composed_split(composed): composed})
+    chapter.show("fresh", plots.against_paper(*plots.with_your_run([panel], yours)), yours)
 
 # %% [markdown]
 # ## Exercises
@@ -167,23 +236,38 @@ if fresh:
 # 1. Runs with the same number of composed commands differ. Name two sources of that spread, and
 #    separate them.
 #
-#    ````{dropdown} Solution
-#    The seed decides both the network's own randomness and which commands are drawn. To hold the
-#    commands fixed, load the split first.
+#    <details><summary>Solution</summary>
+#
+#    One source is which commands are drawn. The other is the network's own randomness: its first
+#    weights, the order of its examples and its dropout. `load_split` takes the seed of the first, and
+#    `train` the seed of the second, so we can hold either fixed. This trains five networks in full,
+#    since the two rows share their first. Three runs give only a rough idea of a spread.
 #
 #    ```python
+#    from statistics import stdev
+#
 #    import scanlib
 #
-#    one_draw = scanlib.load_split("addprim_complex_jump_num8", seed=0)
-#    print(scanlib.compare("top-jump", one_draw, seeds=[0, 1]))
+#    def accuracy(commands_seed, network_seed):
+#        split = scanlib.load_split("addprim_complex_jump_num8", seed=commands_seed)
+#        record = scanlib.train(split, "top-jump", seed=network_seed)
+#        return round(100 * record.metrics["test_accuracy"], 1)
+#
+#    rows = {
+#        "Only the commands vary": [accuracy(seed, 0) for seed in range(3)],
+#        "Only the network varies": [accuracy(0, seed) for seed in range(3)],
+#    }
+#    for title, scores in rows.items():
+#        print(f"{title}: {scores}, standard deviation {stdev(scores):.1f} points")
 #    ```
-#    ````
+#
+#    </details>
 #
 # 2. How many different clauses contain "jump"? About how many of them can 32 random commands show?
 #
-#    ````{dropdown} Solution
-#    There are 21, and 32 commands usually show most of them. By then the task is close to a random
-#    split.
+#    <details><summary>Solution</summary>
+#
+#    There are 21, and 32 commands show most of them. By then the task is close to a random split.
 #
 #    ```python
 #    import scanlib
@@ -191,8 +275,18 @@ if fresh:
 #    def jump_clauses(commands):
 #        return {x for command in commands for x in command.clauses if x.verb == "jump"}
 #
-#    train = scanlib.load_split("addprim_complex_jump_num32").train
-#    assert len(jump_clauses(scanlib.generate())) == 21
-#    assert len(jump_clauses(scanlib.parse(line.command) for line in train)) > 21 / 2
+#    print("In SCAN:", len(jump_clauses(scanlib.generate())))
+#    for seed in range(3):
+#        train = scanlib.load_split("addprim_complex_jump_num32", seed=seed).train
+#        shown = jump_clauses(scanlib.parse(line.command) for line in train)
+#        print(f"In training, with seed {seed}: {len(shown)}")
 #    ```
-#    ````
+#
+#    ```text
+#    In SCAN: 21
+#    In training, with seed 0: 14
+#    In training, with seed 1: 18
+#    In training, with seed 2: 18
+#    ```
+#
+#    </details>

@@ -1,6 +1,7 @@
 # ---
 # jupyter:
 #   jupytext:
+#     cell_metadata_filter: tags,mystnb,-all
 #     formats: ipynb,py:percent
 #     notebook_metadata_filter: kernelspec,jupytext,-jupytext.text_representation
 #   kernelspec:
@@ -17,29 +18,40 @@
 # After reading a command, the encoder's state is all that a decoder without attention gets. If
 # "jump" were a verb like any other, its state should lie near those of "run" and "walk". Does it?
 #
-# **The claim** of {cite:t}`lake2018`: after add-jump training it does not. "run" has close
-# neighbours among the training commands, and "jump" has none.
+# **The claim** of [Lake and Baroni (2018)](https://arxiv.org/abs/1711.00350): after add-jump
+# training it does not. "run" has close neighbours among the training commands, and "jump" has none.
 
-# %% tags=["parameters", "hide-cell"]
-rerun = "one"  # this chapter computes from stored weights; "all" trains its runs again
+# %% [markdown]
+# ## Do it once
+#
+# We look inside one network. By default nothing is trained: the network is `overall-best`, an LSTM with
+# two layers of 200 units and no attention, from the median of our five *published runs* on add-jump.
+# We trained those beforehand, and they come with scanlib. Pasted into a script, these cells work as
+# they are. The first cell holds the choices that you can change.
+
+# %% tags=["parameters"]
+rerun = "one"  # "none" trains nothing; "all" trains every run of this chapter
 seed = 1000
-jobs = None  # all cores
-output_dir = None  # results/local
+jobs = None  # runs at a time; None uses every core
+output_dir = None  # where runs and figures go; None is results/local
 trials = 100_000
+model = None  # a name in scanlib.PRESETS, to train a network and study that
+folder = None  # the folder of an add-jump run that you have trained, to study that
 probes = "run, jump, run twice, jump twice"  # whose neighbours to list
 commands = "run, run twice, run left, run opposite right, run around right"  # what to project
 
-# %% tags=["hide-cell"]
+# %% tags=["remove-cell"]
 import pandas as pd
 
-import scanlib
-from scanlib import plots
+from scanlib import claims, plots
 from scanlib.book.chapter import Chapter
-from scanlib.claims import mean_accuracy, median_run
-from scanlib.representations import similarities
+from scanlib.book.tracing import origin
+from scanlib.claims import mean_accuracy
+from scanlib.errors import ScanlibError
+from scanlib.machinery.runs import Run
 from scanlib.statistics import summary
-from scanlib.studies.scan import analysis, geometry, paper, pictures
-from scanlib.studies.scan.experiments import composed_split, condition
+from scanlib.studies.scan import analysis, experiments, geometry, paper, pictures
+from scanlib.studies.scan.experiments import composed_split
 
 chapter = Chapter(
     "exp5_representations",
@@ -48,38 +60,122 @@ chapter = Chapter(
     jobs=jobs,
     output_dir=output_dir,
     trials=trials,
+    own=["model", "folder"],
     views=["probes", "commands"],
 )
-asked = geometry.as_commands("probes", probes)
-frames = geometry.frames_of(geometry.as_commands("commands", commands))
+if model is not None and folder is not None:
+    raise ScanlibError("Give either a model to train or the folder of a run, and not both.")
+probes = ", ".join(geometry.as_commands("probes", probes))
+commands = ", ".join(geometry.as_commands("commands", commands))
+frames = geometry.frames_of(commands.split(", "))
 store = chapter.store()
 
 
-def median_network(split, model):
-    median = median_run(store.results(condition(split, model)))
-    return scanlib.Network.load(median.record.weights)
+def median_record(split, model):
+    return claims.median_run(store.results(experiments.condition(split, model))).record
 
+
+if rerun == "all":
+    folder = median_record("addprim_jump", "overall-best").folder
+
+# %% tags=["once"]
+import scanlib
+
+split = scanlib.load_split("addprim_jump")
+protocol = scanlib.Protocol(trials=trials)
+print(split)
+
+# %% tags=["nbval-ignore-output", "remove-cell"]
+if model is not None and rerun == "one":
+    planned = chapter.announce(Run(split, model, seed=seed, protocol=protocol))
+    split, protocol = planned.split, planned.protocol  # unchanged, unless a test shortens the run
+
+# %% tags=["once"]
+from scanlib.claims import median_run
+from scanlib.storage.store import Store
+from scanlib.studies.scan.experiments import condition
+
+if model is not None and rerun == "one":
+    record = scanlib.train(split, model, seed=seed, protocol=protocol, out=output_dir, force=True)
+elif folder is not None:
+    record = scanlib.Record.read(folder)
+else:
+    record = median_run(Store.published().results(condition(split.name, "overall-best"))).record
+
+network = scanlib.Network.load(record.weights)
+for command in "run twice", "jump twice":
+    print(f"{command} → {network.predict(command)}")
+
+# %% tags=["once", "remove-input"] mystnb={"image": {"alt": "The training loss, and the accuracy on training and on test lines, as this network trained."}}
+chapter.report(record)
+chapter.show_curve(record)
+
+# %% [markdown] tags=["caption"]
+# *The learning curve of this one run. The loss is a mean over the trials since the last point.
+# Accuracy is on fixed samples of the training and the test commands.*
 
 # %% [markdown]
-# ## Nearest neighbours
+# `represent` gives the encoder's state after it has read a command, with a vector for each layer. The
+# paper does not say which layers it used, and we take the top one. The *cosine* of two vectors is 1 if
+# they point the same way, and 0 if they are at right angles. For vectors of unit length it is their
+# dot product. A command's *neighbours* are the training commands with the highest cosines.
+
+# %% tags=["once"]
+from torch.nn.functional import normalize
+
+
+def vectors(sentences):
+    return normalize(network.represent(sentences)[:, -1], dim=1)
+
+
+known = sorted({line.command for line in split.train})
+known_vectors = vectors(known)
+for probe in probes.split(", "):
+    cosines = (known_vectors @ vectors([probe])[0]).tolist()
+    ranked = sorted(zip(cosines, known, strict=True), reverse=True)
+    neighbours = [f"{command} {cosine:.2f}" for cosine, command in ranked if command != probe]
+    print(f"{probe}: {'; '.join(neighbours[:5])}")
+
+# %% [markdown]
+# To see many states at once, we fill each *frame*, such as "_ twice", with each of the four verbs.
+# *Principal component analysis* (PCA) then finds the two directions in which those states differ most.
+
+# %% tags=["once"]
+from itertools import product
+
+from sklearn.decomposition import PCA
+
+from scanlib.studies.scan.geometry import frames_of
+
+pairs = list(product(frames_of(commands.split(", ")), ["walk", "look", "run", "jump"]))
+pca = PCA(n_components=2, svd_solver="full")
+places = pca.fit_transform(vectors([frame.replace("_", verb) for frame, verb in pairs]).numpy())
+print(f"Two directions hold {pca.explained_variance_ratio_.sum():.0%} of the variance.")
+
+# %% tags=["once", "remove-input"] mystnb={"image": {"alt": "Encoder states of four verbs in several frames, projected to two dimensions."}}
+points = pd.DataFrame(pairs, columns=["frame", "verb"]).assign(x=places[:, 0], y=places[:, 1])
+chapter.show("once", pictures.projections({"": points}), points.assign(**origin(record)))
+
+# %% [markdown] tags=["caption"]
+# *The encoder's states in this one network. Lines join the four verbs of one frame.*
+
+# %% [markdown]
+# ## The published runs
 #
-# We take the median run of `overall-best` on add-jump, and rank the training commands by the cosine
-# of the encoder's last state. The paper does not say which layers make that vector. We use the top one.
-
-# %%
-network = median_network("addprim_jump", "overall-best")
-training = [line.command for line in scanlib.load_split("addprim_jump").train]
-found = similarities(network, training, asked)
+# From here on, every figure is drawn from the published runs. First, here are the neighbours in the
+# median run of `overall-best`, beside those of the paper's Table 1.
 
 
-# %% tags=["hide-input"]
+# %% tags=["remove-input"]
 def listed(neighbours):
     return "; ".join(f"{command} **{cosine:.2f}**" for command, cosine in neighbours)
 
 
+results = store.results(condition("addprim_jump", "overall-best"))
 table = pd.DataFrame(
-    {"Command": probe, "Ours": listed(nearest), "The paper": listed(paper.TABLE_1.get(probe, []))}
-    for probe, nearest in found["top_layer"]["neighbours"].items()
+    {"Command": probe, "Ours": listed(analysis.neighbours(median_run(results), probe))}
+    | {"The paper": listed(theirs)}
+    for probe, theirs in paper.TABLE_1.items()
 )
 chapter.table(table)
 
@@ -87,12 +183,12 @@ chapter.table(table)
 # One run can mislead, so here is the nearest neighbour's cosine in all five, under both readings of
 # "the last state".
 
-# %% tags=["hide-input"] mystnb={"image": {"alt": "The cosine of the nearest training command for run, jump, run twice and jump twice, in five runs."}, "figure": {"caption": "Cosine with the nearest training command after add-jump training. Dots are five runs; bars are their mean ± SEM. The paper's values are from one run."}}
-results = store.results(condition("addprim_jump", "overall-best"))
+# %% tags=["remove-input"] mystnb={"image": {"alt": "The cosine of the nearest training command for run, jump, run twice and jump twice, in five runs."}}
 readings = {"top_layer": "Top layer", "all_layers": "Both layers"}
 nearest = pd.DataFrame(
     {"reading": reading, "probe": probe, "seed": x.run.seed, "status": x.record.status}
     | {"cosine": analysis.neighbours(x, probe, reading)[0][1]}
+    | origin(x.record)
     for reading in readings
     for probe in paper.TABLE_1
     for x in results
@@ -108,7 +204,11 @@ chapter.show(
     nearest,
 )
 
-# %% tags=["hide-input"]
+# %% [markdown] tags=["caption"]
+# *Cosine with the nearest training command after add-jump training. Dots are five runs; bars are
+# their mean ± SEM. The paper's values are from one run.*
+
+# %% tags=["remove-input"]
 mean = nearest[nearest.reading == "top_layer"].groupby("probe").cosine.mean()
 chapter.say(
     f'On average the nearest training command has a cosine of {mean["run"]:.2f} with "run", and '
@@ -124,7 +224,7 @@ chapter.say(
     ),
 )
 
-# %% tags=["hide-input"]
+# %% tags=["remove-input"]
 bare_first = sum(analysis.neighbours(x, "jump twice")[0][0] == "jump" for x in results)
 chapter.say(
     f'In {bare_first} of the {len(results)} runs, the neighbour of "jump twice" is bare "jump", '
@@ -142,19 +242,19 @@ chapter.say(
 # %% [markdown]
 # ## The same commands after two kinds of training
 #
-# Each *frame*, such as "_ twice", is filled with each of the four verbs. The encoder's states are
-# scaled to unit length and projected by principal component analysis. Two dimensions hide a good
+# We project the same frames for networks that were trained differently. Two dimensions hide a good
 # deal, so each title also gives a number from the whole space: the mean cosine between a frame with
 # "jump" and the same frame with another verb.
 
 
-# %% tags=["hide-input"] mystnb={"image": {"alt": "Encoder states of four verbs in several frames, projected to two dimensions, after add-jump and after random-split training."}, "figure": {"caption": "Encoder states in the median run of overall-best. Lines join the four verbs of one frame."}}
-def draw(name, networks):
+# %% tags=["remove-input"] mystnb={"image": {"alt": "Encoder states of four verbs in several frames, projected to two dimensions, after add-jump and after random-split training."}}
+def draw(name, records):
     panels, rows = {}, []
-    for title, network in networks.items():
+    for title, stored in records.items():
+        network = scanlib.Network.load(stored.weights)
         points, variance = geometry.project(network, frames)
         jump, run = (geometry.likeness(network, frames, verb) for verb in ("jump", "run"))
-        panels[f"{title}\ncosine {jump:.2f}"] = points.assign(training=title)
+        panels[f"{title}\ncosine {jump:.2f}"] = points.assign(training=title, **origin(stored))
         rows.append((title, f"{jump:.2f}", f"{run:.2f}", f"{variance:.0%}"))
     chapter.show(name, pictures.projections(panels), pd.concat(panels.values()))
     columns = ["Training", '"jump" with other verbs', '"run" with walk, look', "Variance shown"]
@@ -162,11 +262,12 @@ def draw(name, networks):
 
 
 splits = {"Add-jump": "addprim_jump", "Random split": "random_p80"}
-numbers = draw(
-    "projection", {x: median_network(name, "overall-best") for x, name in splits.items()}
-)
+numbers = draw("projection", {x: median_record(name, "overall-best") for x, name in splits.items()})
 
-# %% tags=["hide-input"]
+# %% [markdown] tags=["caption"]
+# *Encoder states in the median run of overall-best. Lines join the four verbs of one frame.*
+
+# %% tags=["remove-input"]
 chapter.table(numbers)
 
 bare = {
@@ -187,15 +288,19 @@ chapter.say(
 # %% [markdown]
 # ## Do examples pull "jump" in?
 #
-# The same picture for `top-jump`, trained with [a few composed commands](exp4_composed_jump).
+# The same picture for `top-jump`, trained with [a few composed commands](exp4_composed_jump.ipynb).
 
-# %% tags=["hide-input"] mystnb={"image": {"alt": "Encoder states of four verbs in several frames, after training with 0, 4 and 32 composed jump commands."}, "figure": {"caption": "Encoder states in the median run of top-jump, with 0, 4 and 32 composed commands. Lines join the four verbs of one frame."}}
+# %% tags=["remove-input"] mystnb={"image": {"alt": "Encoder states of four verbs in several frames, after training with 0, 4 and 32 composed jump commands."}}
 amounts = (0, 4, 32)
 numbers = draw(
-    "composed", {f"{n} composed": median_network(composed_split(n), "top-jump") for n in amounts}
+    "composed", {f"{n} composed": median_record(composed_split(n), "top-jump") for n in amounts}
 )
 
-# %% tags=["hide-input"]
+# %% [markdown] tags=["caption"]
+# *Encoder states in the median run of top-jump, with 0, 4 and 32 composed commands. Lines join the
+# four verbs of one frame.*
+
+# %% tags=["remove-input"]
 chapter.table(numbers)
 
 closeness = pd.DataFrame(
@@ -230,10 +335,10 @@ chapter.say(
 #
 # ## The paper's claims, scored
 #
-# The paper took its cosines from one run, so they get no verdict. The [scorecard](../book/scorecard)
+# The paper took its cosines from one run, so they get no verdict. The [scorecard](../book/scorecard.md)
 # lists all twenty beside ours. These are its conclusions.
 
-# %% tags=["hide-input"]
+# %% tags=["remove-input"]
 chapter.show_claims(only_conclusions=True)
 
 # %% [markdown]
@@ -245,31 +350,42 @@ chapter.show_claims(only_conclusions=True)
 #
 # This trains nothing: it computes from the stored weights. `-p probes` chooses whose neighbours are
 # listed. `-p commands "run thrice, run and walk"` chooses what is projected; the first verb of each
-# command is replaced by each of the four in turn.
+# command is replaced by each of the four in turn. `-p model top-jump` trains a network of your own
+# to look inside.
 #
 # As given, the command took <!-- generated: time_exp5_representations -->22 s on a 2-core AMD EPYC<!-- end -->.
-# The manual has [every parameter](../book/manual/rerunning).
+# The manual has [every parameter](../book/manual/rerunning.md).
 #
 # ## Exercises
 #
 # 1. A high cosine does not prove that the decoder treats two states alike. Why not?
 #
-#    ```{dropdown} Solution
+#    <details><summary>Solution</summary>
+#
 #    The cosine weighs every unit equally, and the decoder does not. It must tell "run" from "walk"
 #    however close they are. It also reads the LSTM's cells and its lower layer, which this vector
 #    leaves out. Cosines suggest an explanation; the test scores are the evidence.
-#    ```
 #
-# 2. Train a network, and measure how near "jump" lies to "run" in it.
+#    </details>
 #
-#    ````{dropdown} Solution
+# 2. Train a network, and measure how near "jump" lies to "run" in it. What should you compare
+#    that with?
+#
+#    <details><summary>Solution</summary>
+#
+#    A cosine says little alone, since networks differ in how widely they spread their states. So we set
+#    it beside the cosines of "run" with the verbs that training used in the same way. This trains one
+#    network in full.
+#
 #    ```python
 #    import torch
 #
 #    import scanlib
 #
 #    network = scanlib.Network.load(scanlib.train("addprim_jump", "top-jump").weights)
-#    jump, run = network.represent(["jump", "run"])[:, -1]
-#    print(torch.cosine_similarity(jump, run, dim=0))
+#    for verb in "jump", "walk", "look":
+#        state, run = network.represent([verb, "run"])[:, -1]
+#        print(f'Cosine of "{verb}" with "run": {torch.cosine_similarity(state, run, dim=0):.2f}')
 #    ```
-#    ````
+#
+#    </details>

@@ -1,6 +1,7 @@
 # ---
 # jupyter:
 #   jupytext:
+#     cell_metadata_filter: tags,mystnb,-all
 #     formats: ipynb,py:percent
 #     notebook_metadata_filter: kernelspec,jupytext,-jupytext.text_representation
 #   kernelspec:
@@ -18,34 +19,47 @@
 # tired" and "he is very happy" into French. Teach it one more sentence, "I am daxy", as "je suis
 # daxiste". Can it translate "you are daxy"?
 #
-# **The claim** of {cite:t}`lake2018`: in seven of eight such frames it cannot, although it gets all
-# eight right with a familiar word.
+# **The claim** of [Lake and Baroni (2018)](https://arxiv.org/abs/1711.00350): in seven of eight
+# such frames it cannot, although it gets all eight right with a familiar word.
 #
-# ```{admonition} Often misquoted
-# :class: warning
-# The paper's 99.8% belongs to [the random split of SCAN](exp1_simple). For
-# translation it reports a BLEU score, and eight probe sentences from one network.
-# ```
+# > **Often misquoted.**
+# > The paper's 99.8% belongs to [the random split of SCAN](exp1_simple.ipynb). For
+# > translation it reports a BLEU score, and eight probe sentences from one network.
 
-# %% tags=["parameters", "hide-cell"]
-rerun = "one"  # "none" only redraws; "all" trains every run of this chapter, on Tatoeba
+# %% [markdown]
+# ## Do it once
+#
+# We train one network from nothing, and test it. Pasted into a script, these cells work as they
+# are. The book shows their output from one run at full length. The first cell holds the choices that
+# you can change.
+
+# %% tags=["parameters"]
+rerun = "one"  # "none" trains nothing; "all" trains every run of this chapter, on Tatoeba
 seed = 1000
-jobs = None  # all cores
-output_dir = None  # results/local
+jobs = None  # runs at a time; None uses every core
+output_dir = None  # where runs and figures go; None is results/local
 trials = 100_000
 corpus = "generated"  # not the paper's; or "tatoeba", or the file of your own export
-model = "small"  # one layer of 100 units, not the paper's; or "translation"
 copies = 1000  # of "I am daxy"
+model = "small"  # a stand-in, and not the paper's; or "translation"
+cell = None  # "srn", "gru" or "lstm"; None, here and below, keeps the model's own
+layers = None
+hidden = None  # units in a layer
+attention = None  # True or False
+dropout = None
+learning_rate = 0.001
 
-# %% tags=["hide-cell"]
+# %% tags=["remove-cell"]
 from statistics import fmean
 
 import pandas as pd
 
-import scanlib
 from scanlib import plots
-from scanlib.book.chapter import Chapter
+from scanlib.book.chapter import SETTINGS, Chapter
+from scanlib.book.tracing import traced
 from scanlib.errors import check_choice
+from scanlib.machinery.runs import Run
+from scanlib.settings import PRESETS
 from scanlib.statistics import summary
 from scanlib.studies.translation import analysis, experiments, probes
 from scanlib.studies.translation.runs import Translation
@@ -57,15 +71,99 @@ chapter = Chapter(
     jobs=jobs,
     output_dir=output_dir,
     trials=trials,
-    own=["corpus", "model", "copies"],
+    own=["corpus", "model", "copies", *SETTINGS],
 )
-models = {"small": experiments.SMALL, **scanlib.PRESETS}
-check_choice("model", model, models)
-your_run = Translation(corpus, models[model], copies=copies)
+check_choice("model", model, ["small", *PRESETS])
+copies = Translation(corpus, copies=copies).copies  # which checks both
 store = chapter.store()
 
 # %% [markdown]
-# ## The corpus
+# So that nothing need be downloaded, the corpus here is **generated, and is not the paper's**: our own
+# grammar puts nine subjects and eight modifiers before some forty adjectives. The seed divides it into
+# training and test pairs, and we add copies of the new pair. A line's English takes the place of a SCAN
+# command, and its French that of the actions.
+
+# %% tags=["once", "nbval-ignore-output"]
+import scanlib
+from scanlib.studies.translation.corpus import load_corpus
+
+new_pair = ("i am daxy .", "je suis daxiste .")
+if rerun == "one":
+    drawn = load_corpus(corpus).split(seed)
+    name = f"{drawn.name} with {copies} copies"
+    split = scanlib.Split(name, [*drawn.train, *[new_pair] * copies], drawn.test)
+    print(split)
+    print("A test line:", split.test[0])
+
+# %% [markdown]
+# The paper's [network](../book/models.md), `translation`, is an LSTM with attention and two layers of
+# 400 units. `small` is a **smaller stand-in**, with one layer of 100. It trains as the SCAN networks do,
+# on 100,000 examples, one at a time.
+
+# %% tags=["once"]
+small = scanlib.Architecture(layers=1, hidden=100, attention=True, dropout=0.05)
+models = {"small": small, **scanlib.PRESETS}
+architecture = models[model].changed(
+    cell=cell, layers=layers, hidden=hidden, attention=attention, dropout=dropout
+)
+protocol = scanlib.Protocol(trials=trials, learning_rate=learning_rate)
+print(architecture)
+
+# %% tags=["nbval-ignore-output", "remove-cell"]
+if rerun == "one":
+    planned = chapter.announce(Run(split, architecture, seed=seed, protocol=protocol))
+    split, protocol = planned.split, planned.protocol  # unchanged, unless a test shortens the run
+
+# %% tags=["once", "nbval-ignore-output"]
+if rerun == "one":
+    record = scanlib.train(
+        split, architecture, seed=seed, protocol=protocol, out=output_dir, force=True
+    )
+
+# %% tags=["once", "nbval-ignore-output", "remove-input"] mystnb={"image": {"alt": "The training loss, and the accuracy on training and on test lines, as one network trains."}}
+if rerun == "one":
+    given = record.specification
+    as_in_the_paper = scanlib.Architecture(**given["model"]) == PRESETS["translation"]
+    if not as_in_the_paper or not given["data"]["name"].startswith("tatoeba"):
+        print("This is a stand-in: it lacks the paper's corpus or the paper's network.")
+    chapter.report(record)
+    chapter.show_curve(record)
+
+# %% [markdown] tags=["caption"]
+# *The learning curve of this one run. The loss is a mean over the trials since the last point.
+# Accuracy is on fixed samples of the training and the test pairs.*
+
+# %% [markdown]
+# Now we ask the network for the paper's *probes*. They put "daxy", and then the familiar "tired", in
+# each of eight *frames*.
+
+# %% tags=["once", "nbval-ignore-output"]
+frames = ["you are", "he is", "i am not", "you are not", "he is not"]
+frames += ["i am very", "you are very", "he is very"]
+if rerun == "one":
+    network = scanlib.Network.load(record.weights)
+    for word in "daxy", "tired":
+        for frame in frames:
+            print(f"{frame} {word} . → {network.predict(f'{frame} {word} .')}")
+
+# %% [markdown]
+# A translation can be good without matching its reference word for word. So it is scored by *BLEU*, from
+# 0 to 100, which says how far its words overlap with the reference.
+
+# %% tags=["once", "nbval-ignore-output"]
+from sacrebleu import BLEU
+
+if rerun == "one":
+    answers = [x.actions for x in network.predict_all([line.command for line in split.test])]
+    references = [line.actions for line in split.test]
+    your_bleu = BLEU(tokenize="none", force=True).corpus_score(answers, [references]).score
+    print(f"BLEU on the test pairs: {your_bleu:.1f}")
+
+# %% [markdown]
+# ## The published runs
+#
+# One run can be lucky. So the figures from here on are drawn from the *published runs*, which we
+# trained beforehand and which come with scanlib. They use the real corpus.
 #
 # The sentences were written by the contributors to [Tatoeba](https://tatoeba.org) (CC BY 2.0), and
 # exported by [ManyThings.org](https://www.manythings.org/anki/) in September 2017. We prepare them as
@@ -84,7 +182,7 @@ store = chapter.store()
 # of the word, even where the two do not agree. It accepts no synonyms. These lists were fixed before
 # any run.
 
-# %% tags=["hide-input"]
+# %% tags=["remove-input"]
 chapter.table(
     pd.DataFrame(
         {"English": english, "Strict": french[0], "Also, if lenient": ", ".join(french[1:])}
@@ -95,12 +193,11 @@ chapter.table(
 # %% [markdown]
 # ## At the paper's size
 #
-# One network trains on the corpus alone. Three more also get 1,000 copies of the new pair. BLEU, from 0
-# to 100, says how far their words overlap with a reference. It is given for all test pairs, and again for
-# those whose English is not in training: the corpus often has several translations of one sentence, and
-# a random split parts them.
+# One network trains on the corpus alone. Three more also get 1,000 copies of the new pair. BLEU is
+# given for all test pairs, and again for those whose English is not in training: the corpus often
+# has several translations of one sentence, and a random split parts them.
 
-# %% tags=["hide-input"]
+# %% tags=["remove-input"]
 full = store.results([experiments.BASELINE, *experiments.WITH_DAXY])
 with_daxy = store.results(experiments.WITH_DAXY)
 chapter.table(analysis.scores(full).drop(columns=["corpus", "model", "status"]).round(1))
@@ -108,7 +205,7 @@ baseline, same_seed = (x.record.metrics for x in full[:2])
 bleu = baseline["bleu"]
 chapter.say(
     f"Our BLEU of {bleu:.1f} is near the paper's {experiments.PAPER_BLEU}, whose variant is not stated. Ours "
-    f"is sacreBLEU {{cite:p}}`post2018`, as `{baseline['bleu_signature']}`.",
+    f"is sacreBLEU ([Post, 2018](https://arxiv.org/abs/1804.08771)), as `{baseline['bleu_signature']}`.",
     holds=abs(bleu - experiments.PAPER_BLEU) < 5,
 )
 chapter.say(
@@ -122,7 +219,7 @@ chapter.say(
 # These are the three networks' answers to the probes, with ✓ where strictly right, and (✓) where only
 # leniently. A probe that was in training is marked (seen).
 
-# %% tags=["hide-input"]
+# %% tags=["remove-input"]
 for word in probes.WORDS:
     chapter.table(analysis.translations(with_daxy, word))
 
@@ -150,7 +247,7 @@ chapter.say(
 # How familiar are the frames? The table counts the one-word predicates that each has in the three runs'
 # training lines, as the probe writes it and contracted, as in "you're".
 
-# %% tags=["hide-input"]
+# %% tags=["remove-input"]
 chapter.table(analysis.predicates(with_daxy))
 
 written, contracted = (
@@ -168,22 +265,22 @@ chapter.say(
 # One of eight, from one run, says little. So we vary the number of copies at three seeds each, with a
 # **smaller model** than the paper's: one layer of 100 units, where it had two of 400.
 
-# %% tags=["hide-input"] mystnb={"image": {"alt": "Probes translated correctly, for daxy and for tired, against the number of copies of the new pair."}, "figure": {"caption": "Probes right by the lenient score, with the smaller model. Dots are three runs; bars are their mean ± SEM. The paper's values are from single runs of its larger model."}}
+# %% tags=["remove-input"] mystnb={"image": {"alt": "Probes translated correctly, for daxy and for tired, against the number of copies of the new pair."}}
 smaller = store.results(run for runs in experiments.SMALLER.values() for run in runs)
-runs = analysis.scores(smaller)
+runs = traced(analysis.scores, smaller)
+reported = {"daxy": experiments.PAPER_DAXY, "tired": {1000: experiments.PAPER_TIRED}}
 
 
-def headline(fresh=()):
-    reported = {"daxy": experiments.PAPER_DAXY, "tired": {1000: experiments.PAPER_TIRED}}
+def headline(yours=None):
     panels = [
         plots.Panel(
             runs,
             x="copies",
             xlabel='Copies of "I am daxy"',
-            title=f'"{word}"' + f"\nyour run: {corpus} corpus, {model} model" * bool(fresh),
+            title=f'"{word}"',
             y=f"{word}, lenient",
             paper={n: (right, None) for n, right in reported[word].items()},
-            fresh=analysis.scores(fresh),
+            fresh=yours,
         )
         for word in probes.WORDS
     ]
@@ -192,8 +289,12 @@ def headline(fresh=()):
 
 chapter.show("copies", headline(), runs)
 
-# %% tags=["hide-input"]
-chapter.table(summary(runs, ["copies"], list(runs.columns[runs.columns.get_loc("BLEU") :])))
+# %% [markdown] tags=["caption"]
+# *Probes right by the lenient score, with the smaller model. Dots are three runs; bars are their
+# mean ± SEM. The paper's values are from single runs of its larger model.*
+
+# %% tags=["remove-input"]
+chapter.table(summary(runs, ["copies"], list(runs.loc[:, "BLEU":"tired, lenient"])))
 
 daxy = runs.groupby("copies")["daxy, lenient"].mean()
 ten = runs[runs.copies == 10]["daxy, lenient"]
@@ -228,9 +329,9 @@ chapter.table(analysis.translations(store.results(experiments.SMALLER[1000]), "d
 # ## The paper's claims, scored
 #
 # The paper took each figure from one run, so only its conclusion gets a
-# [verdict](../book/scorecard).
+# [verdict](../book/scorecard.md).
 
-# %% tags=["hide-input"]
+# %% tags=["remove-input"]
 chapter.show_claims()
 
 # %% [markdown]
@@ -240,23 +341,24 @@ chapter.show_claims()
 # papermill notebooks/exp6_translation.ipynb results/local/exp6_translation.ipynb --log-output
 # ```
 #
-# This downloads nothing. It trains the smaller model on a **generated corpus that is not the paper's**:
-# our own grammar puts nine subjects and eight modifiers before some forty adjectives. Add
+# This runs the whole notebook, and downloads nothing. It trains the smaller model on the generated
+# corpus, and draws it among the published runs. Add
 # `-p corpus tatoeba` for the real corpus, and `-p model translation` for the paper's network.
 # `-p corpus FILE` reads [your own export](../book/manual/own_data.md#translation-corpora).
 #
 # As given, the command took <!-- generated: time_exp6_translation -->64 s on a 2-core AMD EPYC<!-- end -->.
-# The manual has [every parameter](../book/manual/rerunning).
+# The manual has [every parameter](../book/manual/rerunning.md).
 
-# %% tags=["fresh", "nbval-ignore-output", "remove-output", "hide-input"]
-if rerun == "one" and (corpus, model) != ("tatoeba", "translation"):
-    print(f"A stand-in for the paper's experiment: {corpus} corpus, {model} model.")
-fresh = chapter.fresh(chapter.yours(your_run)) if rerun == "one" else []
-if fresh:
-    print(analysis.scores(fresh).round(1).iloc[0].to_string())
+# %% tags=["nbval-ignore-output", "remove-cell"]
+if rerun == "one":
+    yours = chapter.row(record).assign(corpus=drawn.name, copies=copies, BLEU=your_bleu)
     for word in probes.WORDS:
-        print(analysis.translations(fresh, word).to_string(index=False))
-    chapter.show("fresh", headline(fresh), analysis.scores(fresh))
+        french = {x: network.predict(probes.probe(x, word)) for x in probes.FRAMES}
+        for lenient, name in (False, "strict"), (True, "lenient"):
+            right = sum(y in probes.accepted(x, word, lenient) for x, y in french.items())
+            yours[f"{word}, {name}"] = right
+            print(f'"{word}", {name}: {right} of {len(french)}')
+    chapter.show("fresh", headline(yours), yours)
 
 # %% [markdown]
 # ## Exercises
@@ -264,16 +366,20 @@ if fresh:
 # 1. "I am daxy" is the only sentence with "daxy", as bare "jump" was the only command with "jump".
 #    In what way is the translation probe the easier of the two?
 #
-#    ```{dropdown} Solution
+#    <details><summary>Solution</summary>
+#
 #    The new word is shown in a context. "I am _" tells the network that "daxy" stands where adjectives
 #    stand, and "daxiste" is emitted after another word. It is more like
-#    [one composed command](exp4_composed_jump) than like none.
-#    ```
+#    [one composed command](exp4_composed_jump.ipynb) than like none.
+#
+#    </details>
 #
 # 2. Could it ever *hurt* BLEU that a test pair's English is in training?
 #
-#    ```{dropdown} Solution
+#    <details><summary>Solution</summary>
+#
 #    Yes. Such a sentence is in the corpus twice because it has two translations. The network has
 #    learned one, and is scored against the other. Here the two are usually close, say with *tu* and with
 #    *vous*, and the overlap helps.
-#    ```
+#
+#    </details>

@@ -1,6 +1,7 @@
 # ---
 # jupyter:
 #   jupytext:
+#     cell_metadata_filter: tags,mystnb,-all
 #     formats: ipynb,py:percent
 #     notebook_metadata_filter: kernelspec,jupytext,-jupytext.text_representation
 #   kernelspec:
@@ -14,30 +15,46 @@
 #
 # *The search behind the paper's Experiments 1 to 3, up to 100 units, and our own tests of its top scores.*
 #
-# {cite:t}`lake2018` tried 180 architectures on each split, and report the one with the best test score.
-# The best of many noisy scores is partly luck. How much of a top score is the architecture's doing?
+# [Lake and Baroni (2018)](https://arxiv.org/abs/1711.00350) tried 180 architectures on each split,
+# and report the one with the best test score. The best of many noisy scores is partly luck. How
+# much of a top score is the architecture's doing?
 #
 # **The claim:** on each of the three hard splits, a network with attention scores highest. Simple recurrent
 # networks (SRNs) fail even on the random split, unless they have attention.
 
-# %% tags=["parameters", "hide-cell"]
-rerun = "one"  # "none" only redraws; "all" trains every run of this chapter
+# %% [markdown]
+# ## Do it once
+#
+# An architecture search is one experiment, repeated with other choices of network. Here is that
+# experiment, and the parameters `cell` to `dropout` are what the search varies. Pasted into a
+# script, these cells work as they are. The book shows their output from one run at full length. The
+# first cell holds the choices that you can change.
+
+# %% tags=["parameters"]
+rerun = "one"  # "none" trains nothing; "all" trains every run of this chapter
 seed = 1000
-jobs = None  # all cores
-output_dir = None  # results/local
+jobs = None  # runs at a time; None uses every core
+output_dir = None  # where runs and figures go; None is results/local
 trials = 100_000
 split = "length"  # or "addprim_turn_left", "addprim_jump"
+cell = None  # "srn", "gru" or "lstm"; None, here and below, keeps the model's own
+layers = None
+hidden = None  # units in a layer
+attention = None  # True or False
+dropout = None
+learning_rate = 0.001
 
-# %% tags=["hide-cell"]
+# %% tags=["remove-cell"]
 import numpy as np
 import pandas as pd
 
 from scanlib import plots
-from scanlib.book.chapter import Chapter
+from scanlib.book.chapter import SETTINGS, Chapter
+from scanlib.book.tracing import origins, traced
 from scanlib.errors import check_choice
+from scanlib.machinery.runs import Run
 from scanlib.statistics import plus_minus, summary
 from scanlib.studies.scan import analysis, paper, pictures, search
-from scanlib.studies.scan.experiments import TOP_MODEL
 
 chapter = Chapter(
     "exp7_architectures",
@@ -46,25 +63,88 @@ chapter = Chapter(
     jobs=jobs,
     output_dir=output_dir,
     trials=trials,
-    own=["split"],
+    own=["split", *SETTINGS],
 )
 check_choice("split", split, search.HARD)
-your_run = chapter.run(split, TOP_MODEL[split])
 store = chapter.store()
 
 # %% [markdown]
-# ## The search
+# We start from the split's *top model*, which is the [network](../book/models.md) that won the paper's
+# search on it. For the length split that is `top-length`: a GRU with one layer of 50 units, attention
+# and dropout 0.5.
+
+# %% tags=["once"]
+import scanlib
+from scanlib.studies.scan.experiments import TOP_MODEL
+
+data = scanlib.load_split(split)
+print(data)
+architecture = scanlib.PRESETS[TOP_MODEL[split]].changed(
+    cell=cell, layers=layers, hidden=hidden, attention=attention, dropout=dropout
+)
+protocol = scanlib.Protocol(trials=trials, learning_rate=learning_rate)
+print(architecture)
+
+# %% tags=["nbval-ignore-output", "remove-cell"]
+planned = chapter.announce(Run(data, architecture, seed=seed, protocol=protocol))
+data, protocol = planned.split, planned.protocol  # unchanged, unless a test shortens the run
+
+# %% tags=["once", "nbval-ignore-output"]
+if rerun == "one":
+    record = scanlib.train(
+        data, architecture, seed=seed, protocol=protocol, out=output_dir, force=True
+    )
+
+# %% tags=["once", "nbval-ignore-output", "remove-input"] mystnb={"image": {"alt": "The training loss, and the accuracy on training and on test lines, as one network trains."}}
+if rerun == "one":
+    chapter.report(record)
+    chapter.show_curve(record)
+
+# %% [markdown] tags=["caption"]
+# *The learning curve of this one run. The loss is a mean over the trials since the last point.
+# Accuracy is on fixed samples of the training and the test commands.*
+
+# %% [markdown]
+# We ask the network to carry out the three test commands with the fewest letters, and then score it on
+# them all. A search would keep that one number.
+
+# %% tags=["once", "nbval-ignore-output"]
+if rerun == "one":
+    network = scanlib.Network.load(record.weights)
+    for command in sorted((line.command for line in data.test), key=len)[:3]:
+        answer = network.predict(command)
+        verdict = "right" if answer == scanlib.interpret(command) else "wrong"
+        print(f"{command} → {answer} ({verdict})")
+
+# %% tags=["once", "nbval-ignore-output"]
+if rerun == "one":
+    answers = network.predict_all([line.command for line in data.test])
+    score = scanlib.score(answers, data)
+    print(f"Right: {score.correct:,} of {score.total:,}. Errors: {score.errors}")
+
+# %% [markdown]
+# ## The published runs
+#
+# One run can be lucky. So the figures from here on are drawn from the *published runs*, which we
+# trained beforehand and which come with scanlib.
+#
+# ### The search
 #
 # We run the 108 architectures of up to 100 units on the four splits, at one seed, under the full protocol.
 # The paper's overall best has 200 units, so that choice stays untested here. All share seed 0, and so the
 # order of their examples. The manual says how to run
 # [the whole search](../book/manual/rerunning.md#on-a-cluster).
 
-# %% tags=["hide-input"] mystnb={"image": {"alt": "Test accuracy of 108 architectures on each of four splits, by cell, depth, width and dropout, with attention and without."}, "figure": {"caption": "Dots are architectures, at one seed each, and markers are their means. Only the first column includes SRNs. Each split has its own scale."}}
-runs = search.with_factors(store.results(search.SMALL_SEARCH))
+# %% tags=["remove-input"] mystnb={"image": {"alt": "Test accuracy of 108 architectures on each of four splits, by cell, depth, width and dropout, with attention and without."}}
+searched = store.results(search.SMALL_SEARCH)
+runs = search.with_factors(searched).join(origins(searched))
 chapter.show("search", pictures.effects(runs), runs)
 
-# %% tags=["hide-input"]
+# %% [markdown] tags=["caption"]
+# *Dots are architectures, at one seed each, and markers are their means. Only the first column
+# includes SRNs. Each split has its own scale.*
+
+# %% tags=["remove-input"]
 srn = runs[runs.cell == "srn"].pivot_table("test", "attention", "split")
 gated = runs[runs.cell != "srn"]
 
@@ -73,14 +153,14 @@ def means(*factors):
     return gated.pivot_table("test", list(factors), "split")
 
 
-cell, depth, width = means("cell"), means("layers", "attention"), means("hidden", "attention")
-dropout, gain = means("dropout"), depth.xs(True, level=1) - depth.xs(False, level=1)
+by_cell, depth, width = means("cell"), means("layers", "attention"), means("hidden", "attention")
+by_dropout, gain = means("dropout"), depth.xs(True, level=1) - depth.xs(False, level=1)
 chapter.say(
     f"**Cell.** On the random split, SRNs average {srn.random_p80[False]:.1f}% without attention "
     f"and {srn.random_p80[True]:.0f}% with it, where the paper has {paper.SRN_WITH_ATTENTION['mean']}% "
     "over all five widths. GRUs and LSTMs are ahead of them on every split, and neither is always "
     "ahead of the other. What follows is about these two.",
-    holds=(cell > srn.mean()).all().all() and cell.idxmax().nunique() == 2,
+    holds=(by_cell > srn.mean()).all().all() and by_cell.idxmax().nunique() == 2,
 )
 chapter.say(
     "**Attention and depth.** Attention helps one layer on every split, and two layers hardly at all. "
@@ -100,8 +180,9 @@ chapter.say(
 )
 chapter.say(
     "**Dropout.** A rate of 0.1 changes little. At these widths, 0.5 is the worst on every split: it "
-    f"takes the random split from {dropout.random_p80[0]:.0f}% to {dropout.random_p80[0.5]:.0f}%.",
-    holds=(dropout.idxmin() == 0.5).all() and (dropout.loc[0] - dropout.loc[0.1]).abs().max() < 1,
+    f"takes the random split from {by_dropout.random_p80[0]:.0f}% to {by_dropout.random_p80[0.5]:.0f}%.",
+    holds=(by_dropout.idxmin() == 0.5).all()
+    and (by_dropout.loc[0] - by_dropout.loc[0.1]).abs().max() < 1,
 )
 most = runs.groupby("split").test.max()
 chapter.say(
@@ -123,11 +204,14 @@ chapter.say(
 # We pick each split's three best architectures by their test scores, as the paper did. Then we train
 # them from five fresh seeds, which had no part in the choice.
 
-# %% tags=["hide-input"] mystnb={"image": {"alt": "On each of four splits, the three winners' scores in the search beside five fresh runs of each."}, "figure": {"caption": "The winners of the published search, which the table names. Each split has its own scale."}}
-again = search.with_search_scores(store)
+# %% tags=["remove-input"] mystnb={"image": {"alt": "On each of four splits, the three winners' scores in the search beside five fresh runs of each."}}
+again = search.with_search_scores(store).join(origins(store.results(search.WINNERS_AGAIN)))
 chapter.show("winners", pictures.fall_back(again), again)
 
-# %% tags=["hide-input"]
+# %% [markdown] tags=["caption"]
+# *The winners of the published search, which the table names. Each split has its own scale.*
+
+# %% tags=["remove-input"]
 chapter.table(
     pd.DataFrame(
         {"Split": name, "Winner": model, "In the search": plus_minus(list(rows.searched[:1]))}
@@ -154,25 +238,22 @@ chapter.say(
 #
 # The paper reports means of five runs. With 25, we can ask how often five would reach its figure.
 
-# %% tags=["hide-input"] mystnb={"image": {"alt": "Test accuracy of 25 runs of each of three top models, beside the paper's means."}, "figure": {"caption": "Each top model on its own split, and with its own scale. Dots are runs; bars are their mean ± SEM, and the number above them is that mean."}}
-many = analysis.accuracies(store.results(search.MANY_SEEDS))
+# %% tags=["remove-input"] mystnb={"image": {"alt": "Test accuracy of 25 runs of each of three top models, beside the paper's means."}}
+many = traced(analysis.accuracies, store.results(search.MANY_SEEDS))
 scores = dict([*many.groupby("model", sort=False).test])
 reported = {model: paper.ACCURACY[name, model] for name, model in TOP_MODEL.items()}
+panels = [
+    plots.Panel(rows, "model", title=name, paper={model: (reported[model], None)})
+    for (name, model), rows in many.groupby(["split", "model"], sort=False)
+]
+chapter.show("seeds", plots.against_paper(*panels, ylim=None), many)
+
+# %% [markdown] tags=["caption"]
+# *Each top model on its own split, and with its own scale. Dots are runs; bars are their mean ±
+# SEM, and the number above them is that mean.*
 
 
-def headline(fresh=()):
-    panels = []
-    for (name, model), rows in many.groupby(["split", "model"], sort=False):
-        theirs = {model: (reported[model], None)}
-        yours = analysis.accuracies(fresh if name == split else [])
-        panels.append(plots.Panel(rows, "model", title=name, paper=theirs, fresh=yours))
-    return plots.against_paper(*panels, ylim=None)
-
-
-chapter.show("seeds", headline(), many)
-
-
-# %% tags=["hide-input"]
+# %% tags=["remove-input"]
 def chance(model, rivals):
     return 100 * (search.means_of_five(scores[model], rivals) >= reported[model]).mean()
 
@@ -192,7 +273,7 @@ chapter.table(
 # all 180 architectures were just like this one. If most are worse, it overstates the luck. But a draw
 # never goes beyond our 25 runs, so it misses luck that is rarer than that.
 
-# %% tags=["hide-input"]
+# %% tags=["remove-input"]
 length, jump = scores["top-length"], scores["top-jump"]
 first = many[many.seed < 5].groupby("model").test.mean()
 as_low = 100 * (search.means_of_five(length) <= first["top-length"]).mean()
@@ -215,11 +296,11 @@ chapter.say(
 # %% [markdown]
 # ## What the paper leaves open
 #
-# A gap might also come from [a choice that the paper does not state](../book/methods). We change four,
+# A gap might also come from [a choice that the paper does not state](../book/methods.md). We change four,
 # one at a time, for the top model of two splits. The book's defaults were fixed before these runs, and
 # stay as they are: to pick one from these tables would be to tune on the test set.
 
-# %% tags=["hide-input"]
+# %% tags=["remove-input"]
 changed = search.with_readings(store)
 for name, rows in changed.groupby("split", sort=False):
     table = summary(rows, ["reading"], ["train", "test", "oracle", "search errors"])
@@ -253,9 +334,9 @@ chapter.say(
 #
 # ## The paper's claims, scored
 #
-# The [scorecard](../book/scorecard) explains the verdicts.
+# The [scorecard](../book/scorecard.md) explains the verdicts.
 
-# %% tags=["hide-input"]
+# %% tags=["remove-input"]
 chapter.show_claims()
 
 # %% [markdown]
@@ -265,15 +346,18 @@ chapter.show_claims()
 # papermill notebooks/exp7_architectures.ipynb results/local/exp7_architectures.ipynb --log-output
 # ```
 #
-# This trains `top-length` in full from one more seed, and draws it beside the 25. Add
-# `-p split addprim_jump` or `-p split addprim_turn_left` for another top model.
+# This runs the whole notebook. It trains `top-length` in full from one more seed, and draws it beside
+# the 25. Add `-p split addprim_jump` for another top model, or `-p cell lstm -p hidden 25` for another
+# point of the search.
 #
 # As given, the command took <!-- generated: time_exp7_architectures -->36 s on a 2-core AMD EPYC<!-- end -->.
-# The manual has [every parameter](../book/manual/rerunning).
+# The manual has [every parameter](../book/manual/rerunning.md).
 
-# %% tags=["fresh", "nbval-ignore-output", "remove-output", "hide-input"]
-if fresh := chapter.fresh(your_run, paper=reported[TOP_MODEL[split]]):
-    chapter.show("fresh", headline(fresh), analysis.accuracies(fresh))
+# %% tags=["nbval-ignore-output", "remove-cell"]
+if rerun == "one":
+    yours = chapter.row(record)
+    figure = plots.against_paper(*plots.with_your_run(panels, yours), ylim=None)
+    chapter.show("fresh", figure, yours)
 
 # %% [markdown]
 # ## Exercises
@@ -281,20 +365,29 @@ if fresh := chapter.fresh(your_run, paper=reported[TOP_MODEL[split]]):
 # 1. Suppose that 180 architectures are equally good, and that their means of five runs have a standard
 #    error of 2 points. By how much does the winner seem to beat the average?
 #
-#    ````{dropdown} Solution
-#    By about five and a half points.
+#    <details><summary>Solution</summary>
+#
+#    By about five and a half points. We imagine many such searches, and take each one's best.
 #
 #    ```python
 #    import numpy as np
 #
-#    best = np.random.default_rng(0).normal(0, 2, (10_000, 180)).max(axis=1)
-#    assert 5.3 < best.mean() < 5.6
+#    searches, architectures, standard_error = 10_000, 180, 2
+#    luck = np.random.default_rng(0).normal(0, standard_error, (searches, architectures))
+#    print(f"{luck.max(axis=1).mean():.1f} points")
 #    ```
-#    ````
+#
+#    ```text
+#    5.5 points
+#    ```
+#
+#    </details>
 #
 # 2. Would choosing by a validation set, drawn from the training commands, have avoided that?
 #
-#    ```{dropdown} Solution
+#    <details><summary>Solution</summary>
+#
 #    It would remove the bias. But on the hard splits it would choose almost blindly, since doing well on
 #    commands like those of training says little about "jump twice".
-#    ```
+#
+#    </details>

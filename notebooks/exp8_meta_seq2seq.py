@@ -1,6 +1,7 @@
 # ---
 # jupyter:
 #   jupytext:
+#     cell_metadata_filter: tags,mystnb,-all
 #     formats: ipynb,py:percent
 #     notebook_metadata_filter: kernelspec,jupytext,-jupytext.text_representation
 #   kernelspec:
@@ -12,8 +13,9 @@
 # %% [markdown]
 # # Learning to learn: meta seq2seq
 #
-# *A replication of {cite:t}`lake2019`, mostly with a smaller network. We did not see the paper's own
-# table: its figures here are from a reader's notes, and from the published reviews.*
+# *A replication of [Lake (2019)](https://arxiv.org/abs/1906.05381), mostly with a smaller network.
+# We did not see the paper's own table: its figures here are from a reader's notes, and from the
+# published reviews.*
 #
 # In add-jump, nothing in training rewards treating "jump" like other verbs. What if training were
 # made of thousands of small problems, each of which gives the verbs new meanings?
@@ -21,26 +23,29 @@
 # **The claim:** a network with a memory then learns to look a verb up and to apply the rules to
 # whatever it finds. That solves add-jump and "around right", but not the length split.
 
-# %% tags=["parameters", "hide-cell"]
-rerun = "one"  # "none" only redraws; "all" trains every run of this chapter
+# %% [markdown]
+# These are the choices that you can change. They apply to the one run under *Do it once*.
+
+# %% tags=["parameters"]
+rerun = "one"  # "none" trains nothing; "all" trains every run of this chapter
 seed = 1000
-jobs = None  # all cores
-output_dir = None  # results/local
+jobs = None  # runs at a time; None uses every core
+output_dir = None  # where runs and figures go; None is results/local
 generator = "permutation"  # or "mutual exclusivity", "augmentation", "around right", "length"
 size = "compact"  # not the paper's; or "paper"
 episodes = 4000  # the paper has 10,000
 device = "cpu"
 
-# %% tags=["hide-cell"]
+# %% tags=["remove-cell"]
 import pandas as pd
 
 from scanlib import plots
 from scanlib.book.chapter import Chapter
+from scanlib.book.tracing import origin, traced
 from scanlib.claims import count, mean_accuracy, median_run
 from scanlib.statistics import summary
+from scanlib.storage.store import Result
 from scanlib.studies.meta import analysis, experiments
-from scanlib.studies.meta.network import MetaNetwork
-from scanlib.studies.meta.runs import Meta, settings
 
 chapter = Chapter(
     "exp8_meta_seq2seq",
@@ -49,9 +54,6 @@ chapter = Chapter(
     jobs=jobs,
     output_dir=output_dir,
     own=["generator", "size", "episodes", "device"],
-)
-your_run = chapter.yours(
-    Meta(generator, episodes=episodes, device=device, **settings(size, generator))
 )
 store = chapter.store()
 results = {name: store.results(runs) for name, (runs, _) in experiments.CONDITIONS.items()}
@@ -67,17 +69,20 @@ means = {name: mean_accuracy(each) for name, each in results.items()}
 # traded actions:
 
 # %%
+from scanlib.studies.meta.runs import Meta, settings
+
 support, queries = Meta("permutation").episode(0)
 for command, actions in sorted(support, key=lambda pair: len(pair.actions))[:3]:
     print(f"{command}  →  {actions}")
 
 # %% [markdown]
-# The words whose meanings change are *lexical*: they can only be looked up in the support. The others,
-# such as "twice" and "after", are *functional*: they never change, and end up in the weights. At test
-# time the weights are frozen, and the support gives an assignment that training withheld. The five *generators*
-# of episodes below are Lake's Experiments 1 to 5. The first is not SCAN: four words name four colours, the
-# support shows three, and the network must infer that the fourth word takes the colour that is left. The
-# last three add invented words and actions to SCAN's, which we call `dax1`, `I_DAX1` and so on.
+# The words whose meanings change are *lexical*: they can only be looked up in the support. The
+# others, such as "twice" and "after", are *functional*: they never change, and end up in the
+# weights. At test time the weights are frozen, and the support gives an assignment that training
+# withheld. The five *generators* of episodes below are Lake's Experiments 1 to 5. The first is not
+# SCAN: four words name four colours, the support shows three, and the network must infer that the
+# fourth word takes the colour that is left. The last three add invented words and actions to
+# SCAN's, which we call `dax1`, `I_DAX1` and so on.
 #
 # | Generator | What an episode draws | Never in training | Test support |
 # | --- | --- | --- | --- |
@@ -108,20 +113,68 @@ for command, actions in sorted(support, key=lambda pair: len(pair.actions))[:3]:
 # and a rate of 0.001. Our **compact** one has $m = 64$, one layer, dropout 0.1 and a rate of 0.003.
 # We depart from the paper in two more ways: the decoder cannot
 # attend to padding, and a support command is encoded once for both its uses.
+
+# %% [markdown]
+# ## Do it once
 #
-# ## Our result
+# We train the compact network on add-jump by permutation. To save time this is a **shorter run**
+# than our others, with 4,000 episodes. With the parameters above, these cells work as they are in a
+# script. The book shows their output from one real run.
 
-# %% tags=["hide-input"] mystnb={"image": {"alt": "Test accuracy of each run on the five kinds of episode, beside the paper's means."}, "figure": {"caption": "The compact network, not the paper's size. Dots are five runs; bars are their mean ± SEM."}}
+# %% tags=["once"]
+run = Meta(generator, seed=seed, episodes=episodes, device=device, **settings(size, generator))
+print(run.shape)
+
+# %% tags=["nbval-ignore-output", "remove-cell"]
+run = chapter.announce(run)  # unchanged, unless a test shortens it
+
+# %% tags=["once", "nbval-ignore-output"]
+from scanlib.machinery.sweep import run_all
+
+if rerun == "one":
+    (record,) = run_all([run], out=output_dir, force=True)
+
+# %% tags=["once", "nbval-ignore-output", "remove-input"] mystnb={"image": {"alt": "The training loss, and the accuracy on queries and on support pairs, as one network trains."}}
+if rerun == "one":
+    fresh = [Result(run, record)]
+    chapter.report(record, run)
+    chapter.show_curve(record, "Episodes")
+
+# %% [markdown] tags=["caption"]
+# *The learning curve of this one run. Accuracy is on five new episodes like those of training: on
+# their queries, and on their own support pairs.*
+
+# %% [markdown]
+# Now we give the network the test support, with the meanings that training withheld, and ask it the
+# four test queries that have the shortest answers.
+
+# %% tags=["once", "nbval-ignore-output"]
+from scanlib.studies.meta.network import MetaNetwork
+
+if rerun == "one":
+    network = MetaNetwork.load(record.weights)
+    support, queries = run.tests()["test"][0]
+    print("The support begins:", *support[:4], sep="\n  ")
+    for command, target in sorted(queries, key=lambda pair: len(pair.actions))[:4]:
+        answer = network.predict(support, command)
+        print(f"{command} → {answer} ({'right' if answer == target else 'wrong'})")
+
+# %% [markdown]
+# ## The published runs
+#
+# One run can be lucky. So the figures from here on are drawn from the *published runs*, which we
+# trained beforehand and which come with scanlib. Each has 10,000 episodes.
+
+# %% tags=["remove-input"] mystnb={"image": {"alt": "Test accuracy of each run on the five kinds of episode, beside the paper's means."}}
 five = list(experiments.CONDITIONS)[:5]
-runs = analysis.accuracies([x for name in five for x in results[name]])
+runs = traced(analysis.accuracies, [x for name in five for x in results[name]])
+reported = {
+    each[0].generator: (mean, None) for each, mean in (experiments.CONDITIONS[x] for x in five)
+}
 
 
-def headline(fresh=()):
-    reported = {
-        each[0].generator: (mean, None)
-        for each, mean in (experiments.CONDITIONS[name] for name in five)
-    }
-    yours, source = analysis.accuracies(fresh), "the paper, second-hand"
+def headline(yours=None):
+    source = "the paper, second-hand"
     return plots.against_paper(
         plots.Panel(runs, "generator", paper=reported, fresh=yours, source=source)
     )
@@ -129,7 +182,10 @@ def headline(fresh=()):
 
 chapter.show("accuracy", headline(), runs)
 
-# %% tags=["hide-input"]
+# %% [markdown] tags=["caption"]
+# *The compact network, not the paper's size. Dots are five runs; bars are their mean ± SEM.*
+
+# %% tags=["remove-input"]
 tests = [analysis.PARTS[part] for part in ("test", "usual_support", "omitted_word")]
 chapter.table(summary(runs, ["generator"], tests))
 
@@ -165,12 +221,13 @@ chapter.say(
 )
 
 # %% [markdown]
-# The table has two checks of ours. A third of the mutual exclusivity queries lack the omitted word, so we
-# score many more that all have it. And the paper's test supports are unlike those of training, so each SCAN
-# test is repeated with a *usual* one, drawn as in training but with the true meanings. Each seed draws one such
-# support. It can leave a network with the wrong action for a verb:
+# The table has two checks of ours. A third of the mutual exclusivity queries lack the omitted word,
+# so we score many more that all have it. And the paper's test supports are unlike those of
+# training, so each SCAN test is repeated with a *usual* one, drawn as in training but with the true
+# meanings. Each seed draws one such support. It can leave a network with the wrong action for a
+# verb:
 
-# %% tags=["hide-input"]
+# %% tags=["remove-input"]
 worst = min(results["Add-jump by augmentation"], key=lambda x: float(count(x, "usual_support")))
 misled = {"The run at the paper's size": full_size, "The worst compact augmentation run": worst}
 for name, result in misled.items():
@@ -193,22 +250,28 @@ chapter.say(
 #
 # This is the median compact network of the augmentation runs, with a support that we made up.
 
+# %% tags=["remove-cell"]
+stored = median_run(results["Add-jump by augmentation"]).record
+
 # %%
-network = MetaNetwork.load(median_run(results["Add-jump by augmentation"]).record.weights)
+network = MetaNetwork.load(stored.weights)
 support = [("jump", "I_LOOK"), ("dax1", "I_JUMP"), ("walk", "I_DAX7"), ("run", "I_RUN")]
 query = "dax1 twice after jump left"
 print(network.predict(support, query))
 
-# %% tags=["hide-input"] mystnb={"image": {"alt": "Memory attention, with a row for each support pair and a column for each word of the query."}, "figure": {"caption": "What each word of that query reads from the memory. Each column sums to 100."}}
+# %% tags=["remove-input"] mystnb={"image": {"alt": "Memory attention, with a row for each support pair and a column for each word of the query."}}
 reading = pd.DataFrame(
     100 * network.memory_attention(support, query).numpy().T,
     index=pd.Index([" → ".join(pair) for pair in support], name="Support pair"),
     columns=pd.Index([*query.split(), "EOS"], name="Word of the query"),
 )
 figure = plots.heat_maps({"": reading}, "Attention (%)", 100, height=2.6)
-chapter.show("memory", figure, reading.reset_index())
+chapter.show("memory", figure, reading.reset_index().assign(**origin(stored)))
 
-# %% tags=["hide-input"]
+# %% [markdown] tags=["caption"]
+# *What each word of that query reads from the memory. Each column sums to 100.*
+
+# %% tags=["remove-input"]
 own = [reading.loc[" → ".join(pair), pair[0]] for pair in support if pair[0] in query.split()]
 chapter.say(
     f"Each lexical word gives at least {min(own):.0f}% of its attention to its own pair.",
@@ -235,12 +298,16 @@ print(network.predict(yours, "walk thrice and dax5 opposite right"))
 # The paper removes two things in turn: the support loss, and the decoder's attention. Accuracy on the
 # support pairs shows when a network has begun to read its memory.
 
-# %% tags=["hide-input"] mystnb={"image": {"alt": "Accuracy on queries and on support pairs over training, with and without each part."}, "figure": {"caption": "The compact network on add-jump by permutation. One line for each run: five of the whole network, and three of each other. Accuracy is on five new episodes like those of training."}}
+# %% tags=["remove-input"] mystnb={"image": {"alt": "Accuracy on queries and on support pairs over training, with and without each part."}}
 ablations = [name for name in results if name.startswith("Permutation, no")]
-curves = analysis.curves([x for name in [five[1], *ablations] for x in results[name]])
+curves = traced(analysis.curves, [x for name in [five[1], *ablations] for x in results[name]])
 chapter.show("ablations", plots.learning_curves(curves, "condition", "pairs", "Episodes"), curves)
 
-# %% tags=["hide-input"]
+# %% [markdown] tags=["caption"]
+# *The compact network on add-jump by permutation. One line for each run: five of the whole network,
+# and three of each other. Accuracy is on five new episodes like those of training.*
+
+# %% tags=["remove-input"]
 theirs = [experiments.CONDITIONS[name][1] for name in ablations]
 chapter.say(
     f"The support loss is needed. Without it the test score is {means[ablations[0]]:.1f}%, and the paper's is {theirs[0]}%.",
@@ -267,18 +334,16 @@ chapter.say(
 #
 # Whatever the network gains here, it gains from training: it has no variables or rules built in. But
 # the person who writes the episodes says which words form a class, and what each stands for.
-# [The next chapter](exp9_augmentation) asks how much of the work that does.
+# [The next chapter](exp9_augmentation.ipynb) asks how much of the work that does.
 #
-# ```{admonition} Often misquoted
-# :class: warning
-# These are not scores on the add-jump split as other methods use it. The episodes for add-jump and
-# "around right" draw on *all* of SCAN, and withhold only some assignments. Nor is any word new at test time:
-# each has a trained embedding. Length is the one experiment that keeps to its split.
-# ```
+# > **Often misquoted.**
+# > These are not scores on the add-jump split as other methods use it. The episodes for add-jump and
+# > "around right" draw on *all* of SCAN, and withhold only some assignments. Nor is any word new at test time:
+# > each has a trained embedding. Length is the one experiment that keeps to its split.
 #
 # ## The claims, scored
 
-# %% tags=["hide-input"]
+# %% tags=["remove-input"]
 chapter.show_claims()
 
 # %% [markdown]
@@ -288,17 +353,16 @@ chapter.show_claims()
 # papermill notebooks/exp8_meta_seq2seq.ipynb results/local/exp8_meta_seq2seq.ipynb --log-output
 # ```
 #
-# This trains the compact network on a **shorter run** of add-jump by permutation, which scores lower. As
+# This runs the whole notebook, and draws the **shorter run** among the published ones. As
 # given, the command took <!-- generated: time_exp8_meta_seq2seq -->3 min on a 2-core Intel Xeon<!-- end -->.
 # Add `-p episodes 10000` for a run like ours, and also `-p size paper` for the paper's. `-p device cuda` is
 # for a GPU, and is untried.
-# The manual has [every parameter](../book/manual/rerunning).
+# The manual has [every parameter](../book/manual/rerunning.md).
 
-# %% tags=["fresh", "nbval-ignore-output", "remove-output", "hide-input"]
-if rerun == "one" and (size, episodes) != ("paper", Meta.episodes):
-    print(f"A stand-in for the paper's run: {size} size, {episodes:,} episodes.")
-if fresh := chapter.fresh(your_run):
-    chapter.show("fresh", headline(fresh), analysis.accuracies(fresh))
+# %% tags=["nbval-ignore-output", "remove-cell"]
+if rerun == "one":
+    yours = traced(analysis.accuracies, fresh)
+    chapter.show("fresh", headline(yours), yours)
 
 # %% [markdown]
 # ## Exercises
@@ -306,19 +370,29 @@ if fresh := chapter.fresh(your_run):
 # 1. Permutation withholds only the true assignment. In how many of the other 23 does "jump" still mean
 #    `I_JUMP`, and why does that matter?
 #
-#    ````{dropdown} Solution
+#    <details><summary>Solution</summary>
+#
 #    In five. Under those, a test pair such as "jump twice" can occur in training word for word.
 #
 #    ```python
 #    from itertools import permutations
 #
-#    assert sum(order[0] == "jump" for order in permutations(["jump", "walk", "run", "look"])) - 1 == 5
+#    true = ("I_JUMP", "I_WALK", "I_RUN", "I_LOOK")  # of "jump", "walk", "run" and "look"
+#    others = [actions for actions in permutations(true) if actions != true]
+#    print(sum(actions[0] == "I_JUMP" for actions in others), "of", len(others))
 #    ```
-#    ````
+#
+#    ```text
+#    5 of 23
+#    ```
+#
+#    </details>
 #
 # 2. Could these episodes teach the network to pick up a new word for "twice" from its support?
 #
-#    ```{dropdown} Solution
+#    <details><summary>Solution</summary>
+#
 #    Nothing would reward it. "Twice" means the same in every episode, so its meaning is cheaper to keep
 #    in the weights. A network learns to look up what its episodes vary.
-#    ```
+#
+#    </details>

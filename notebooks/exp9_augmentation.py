@@ -1,6 +1,7 @@
 # ---
 # jupyter:
 #   jupytext:
+#     cell_metadata_filter: tags,mystnb,-all
 #     formats: ipynb,py:percent
 #     notebook_metadata_filter: kernelspec,jupytext,-jupytext.text_representation
 #   kernelspec:
@@ -12,30 +13,45 @@
 # %% [markdown]
 # # Is it only more data?
 #
-# *Our own experiments, on questions from the published NeurIPS reviews of {cite:t}`lake2019`.*
+# *Our own experiments, on questions from the published NeurIPS reviews of
+# [Lake (2019)](https://arxiv.org/abs/1906.05381).*
 #
-# [Meta seq2seq](exp8_meta_seq2seq) changes the network, the training data and what the experimenter
+# [Meta seq2seq](exp8_meta_seq2seq.ipynb) changes the network, the training data and what the experimenter
 # supplies, all at once. Which of these does the work?
 #
 # **The doubts:** that its episodes are a form of data augmentation, and that it helps only with what
 # they anticipate. Every meta seq2seq network below is the **compact** one, not the paper's size.
 
-# %% tags=["parameters", "hide-cell"]
-rerun = "one"  # "none" only redraws; "all" trains every run of this chapter
+# %% [markdown]
+# ## Do it once
+#
+# *Data augmentation* makes new training lines out of old ones. We do that for add-jump, and train
+# an ordinary network on the result. Pasted into a script, these cells work as they are. The book
+# shows their output from one run at full length. The first cell holds the choices that you can change.
+
+# %% tags=["parameters"]
+rerun = "one"  # "none" trains nothing; "all" trains every run of this chapter
 seed = 1000
-jobs = None  # all cores
-output_dir = None  # results/local
+jobs = None  # runs at a time; None uses every core
+output_dir = None  # where runs and figures go; None is results/local
 trials = 100_000
 method = "Swapped words"  # or "GECA", "Plain"
 split = "addprim_jump"  # or "template_around_right"; for the last two also "length", "long_thrice"
+cell = None  # "srn", "gru" or "lstm"; None, here and below, keeps the model's own
+layers = None
+hidden = None  # units in a layer
+attention = None  # True or False
+dropout = None
+learning_rate = 0.001
 
-# %% tags=["hide-cell"]
+# %% tags=["remove-cell"]
 import pandas as pd
 
-import scanlib
 from scanlib import plots
-from scanlib.book.chapter import Chapter
+from scanlib.book.chapter import SETTINGS, Chapter
+from scanlib.book.tracing import origins
 from scanlib.errors import check_choice
+from scanlib.machinery.runs import Run
 from scanlib.statistics import plus_minus, summary
 from scanlib.studies.meta import analysis, experiments
 from scanlib.studies.meta.experiments import AROUND, JUMP, LENGTH, METHODS, SPLITS, THRICE
@@ -47,28 +63,101 @@ chapter = Chapter(
     jobs=jobs,
     output_dir=output_dir,
     trials=trials,
-    own=["method", "split"],
+    own=["method", "split", *SETTINGS],
 )
 PLAIN, SWAPS, GECA, NO_EPISODES, ALL_OF_SCAN, OWN_SET = METHODS
 check_choice("method", method, [PLAIN, SWAPS, GECA])
 check_choice("split", split, METHODS[method])
-your_run = chapter.yours(METHODS[method][split][0])
 store = chapter.store()
 results = {(x, y): store.results(each) for x in METHODS for y, each in METHODS[x].items()}
-runs = analysis.by_method(results)
+runs = analysis.by_method(results).join(origins(x for each in results.values() for x in each))
 means = runs.groupby(["method", "split"]).test.mean()
 UNSEEN = analysis.PARTS["unseen"]
 
 # %% [markdown]
-# ## Do the episodes contain the test?
-#
-# Most episodes draw their frames from all of SCAN. If one happens to give a command's words their test
-# meanings, a test pair is trained on word for word. We call the share of such pairs the *leak*. It is
-# counted by drawing each run's episodes again. The generators are [the last chapter's](exp8_meta_seq2seq),
-# with two of ours: *own training set* is augmentation with frames from add-jump's training set alone, and
-# *thrice* is explained below. Every figure in the tables is a percentage, as the mean ± SEM.
+# A *lexicon* lists some words, each with its action. `swapped` copies every training line with those
+# words exchanged on both sides, so that "run twice" yields "jump twice". The other method, GECA, is
+# explained further down.
 
-# %% tags=["hide-input"]
+# %% tags=["once"]
+import scanlib
+from scanlib.grammar import DIRECTIONS, VERBS
+from scanlib.studies.meta.augmentation import swapped, with_geca
+
+data = base = scanlib.load_split(split)
+if method == "Swapped words":
+    lexicon = VERBS if split == "addprim_jump" else DIRECTIONS
+    data = scanlib.Split(f"{split}+swaps", swapped(lexicon, base.train), base.test)
+elif method == "GECA":
+    data = scanlib.Split(f"{split}+geca", with_geca(base.train, seed), base.test)
+new = sorted(set(data.train) - set(base.train), key=lambda line: (len(line.command), line))
+print(data)
+print(f"{len(new):,} different lines are new.", *new[:3], sep="\n")
+
+# %% [markdown]
+# The network is the SCAN paper's `top-jump`: an LSTM with one layer of 100 units, attention and
+# dropout 0.1. It trains on 100,000 examples, one at a time.
+
+# %% tags=["once"]
+architecture = scanlib.PRESETS["top-jump"].changed(
+    cell=cell, layers=layers, hidden=hidden, attention=attention, dropout=dropout
+)
+protocol = scanlib.Protocol(trials=trials, learning_rate=learning_rate)
+print(architecture)
+
+# %% tags=["nbval-ignore-output", "remove-cell"]
+planned = chapter.announce(Run(data, architecture, seed=seed, protocol=protocol))
+data, protocol = planned.split, planned.protocol  # unchanged, unless a test shortens the run
+
+# %% tags=["once", "nbval-ignore-output"]
+if rerun == "one":
+    record = scanlib.train(
+        data, architecture, seed=seed, protocol=protocol, out=output_dir, force=True
+    )
+
+# %% tags=["once", "nbval-ignore-output", "remove-input"] mystnb={"image": {"alt": "The training loss, and the accuracy on training and on test lines, as one network trains."}}
+if rerun == "one":
+    chapter.report(record)
+    chapter.show_curve(record)
+
+# %% [markdown] tags=["caption"]
+# *The learning curve of this one run. The loss is a mean over the trials since the last point.
+# Accuracy is on fixed samples of the training and the test commands.*
+
+# %% [markdown]
+# We ask it to carry out the four shortest test commands, and then score it on them all. Bear in mind
+# that the added lines may include test commands.
+
+# %% tags=["once", "nbval-ignore-output"]
+if rerun == "one":
+    network = scanlib.Network.load(record.weights)
+    for command in sorted((line.command for line in data.test), key=len)[:4]:
+        answer = network.predict(command)
+        verdict = "right" if answer == scanlib.interpret(command) else "wrong"
+        print(f"{command} → {answer} ({verdict})")
+
+# %% tags=["once", "nbval-ignore-output"]
+if rerun == "one":
+    answers = network.predict_all([line.command for line in data.test])
+    score = scanlib.score(answers, data)
+    print(f"Right: {score.correct:,} of {score.total:,}. Errors: {score.errors}")
+
+# %% [markdown]
+# ## The published runs
+#
+# One run can be lucky. So the figures from here on are drawn from the *published runs*, which we
+# trained beforehand and which come with scanlib.
+#
+# ### Do the episodes contain the test?
+#
+# Most episodes draw their frames from all of SCAN. If one happens to give a command's words their
+# test meanings, a test pair is trained on word for word. We call the share of such pairs the
+# *leak*. It is counted by drawing each run's episodes again. The generators are
+# [the last chapter's](exp8_meta_seq2seq.ipynb), with two of ours: *own training set* is
+# augmentation with frames from add-jump's training set alone, and *thrice* is explained below.
+# Every figure in the tables is a percentage, as the mean ± SEM.
+
+# %% tags=["remove-input"]
 with_episodes = [*experiments.LEAKS, *METHODS[ALL_OF_SCAN].values(), *METHODS[OWN_SET].values()]
 leaks = analysis.accuracies(store.results(run for each in with_episodes for run in each))
 chapter.table(summary(leaks, ["generator"], ["leak", "test", UNSEEN]))
@@ -95,42 +184,43 @@ chapter.say(
 # ## The same knowledge, with no memory
 #
 # The episodes are told that four verbs form a class, and what each one does. We can hand that to the
-# SCAN paper's own `top-jump`: copy each training pair with the verbs swapped on both sides, so that "run
-# twice" yields "jump twice". For "around right" we swap the two directions.
+# SCAN paper's own `top-jump`, by swapping the verbs as we did above.
+# For "around right" we swap the two directions.
 #
-# GECA {cite:p}`andreas2020` is told no such thing. If two fragments ever fill the same template, it puts
-# each in the other's templates too. "walk" and "jump" both occur alone, so "walk twice" yields "jump
-# twice". New pairs make up three trials in ten, and we keep up to 1,000. Its author had the same limit,
-# but a search that found only about 400, and a larger network than `top-jump`.
+# GECA ([Andreas, 2020](https://arxiv.org/abs/1904.09545)) is told no such thing. If two fragments
+# ever fill the same template, it puts each in the other's templates too. "walk" and "jump" both
+# occur alone, so "walk twice" yields "jump twice". New pairs make up three trials in ten, and we
+# keep up to 1,000. Its author had the same limit, but a search that found only about 400, and a
+# larger network than `top-jump`.
 
-# %% tags=["hide-input"] mystnb={"image": {"alt": "Test accuracy of the plain network, of swapped words and of GECA, on add-jump, around right and length."}, "figure": {"caption": "top-jump with and without added pairs. Dots are three runs; bars are their mean ± SEM."}}
+# %% tags=["remove-input"] mystnb={"image": {"alt": "Test accuracy of the plain network, of swapped words and of GECA, on add-jump, around right and length."}}
 plain = runs[runs.method.isin([PLAIN, SWAPS, GECA])]
 
 
-def headline(fresh=()):
-    yours = analysis.by_method({(method, split): fresh}) if fresh else None
-    panels = [
+def panels(names):
+    return [
         plots.Panel(
             plain[plain.split == name].replace({"method": {SWAPS: "Swaps"}}),
             "method",
             title=SPLITS[name],
             paper={GECA: experiments.GECA_LOGS[name]} if name in experiments.GECA_LOGS else {},
-            fresh=yours.replace({"method": {SWAPS: "Swaps"}}) if fresh and name == split else None,
             source="its author's logs",
         )
-        for name in dict.fromkeys([JUMP, AROUND, LENGTH, *[split] * bool(fresh)])
+        for name in names
     ]
-    return plots.against_paper(*panels)
 
 
-chapter.show("added_pairs", headline(), plain)
+chapter.show("added_pairs", plots.against_paper(*panels([JUMP, AROUND, LENGTH])), plain)
+
+# %% [markdown] tags=["caption"]
+# *top-jump with and without added pairs. Dots are three runs; bars are their mean ± SEM.*
 
 # %% [markdown]
-# What these methods add is largely test pairs: GECA infers some from the training set, and the swaps
-# most from the lexicon that they were given. So we score the remaining test pairs apart. Swapping verbs leaves
-# none, which makes its add-jump score an accuracy on training pairs.
+# What these methods add is largely test pairs: GECA infers some from the training set, and the
+# swaps most from the lexicon that they were given. So we score the remaining test pairs apart.
+# Swapping verbs leaves none, which makes its add-jump score an accuracy on training pairs.
 
-# %% tags=["hide-input"]
+# %% tags=["remove-input"]
 added = plain[(plain.method != PLAIN) & plain.split.isin([JUMP, AROUND])]
 added = added.rename(columns={"leak": "test pairs added"}).replace({"split": SPLITS})
 chapter.table(summary(added, ["method", "split"], ["test pairs added", "train", "test", UNSEEN]))
@@ -142,9 +232,9 @@ chapter.say(
 )
 logged, retuned = experiments.GECA_LOGS[JUMP][0], experiments.GECA_RETUNED
 chapter.say(
-    f"```{{admonition}} Often misquoted\n:class: warning\nGECA's {logged}% on add-jump is not its limit. "
+    f"> **Often misquoted.** GECA's {logged}% on add-jump is not its limit. "
     "Those networks had not fitted their training sets. With other settings, the analysis notebook of "
-    f"{{cite:t}}`akyurek2021` has {retuned}%.\n```"
+    f"[Akyürek and Andreas (2021)](https://arxiv.org/abs/2106.03993) has {retuned}%."
 )
 
 # %% [markdown]
@@ -162,7 +252,7 @@ chapter.say(
 thrice = scanlib.load_split("long_thrice")
 print(thrice, thrice.test[0].command, sep="\n")
 
-# %% tags=["hide-input"]
+# %% tags=["remove-input"]
 chapter.table(summary(runs[runs.split == THRICE], ["method"], ["test"]))
 
 usual = analysis.accuracies(results[OWN_SET, THRICE])[analysis.PARTS["usual_support"]].mean()
@@ -184,7 +274,7 @@ chapter.say(
 #
 # Test accuracy in percent, as the mean ± SEM of three or five runs. A dash was not run.
 
-# %% tags=["hide-input"]
+# %% tags=["remove-input"]
 chapter.table(
     pd.DataFrame(
         {"Method": name, "It is given": experiments.GIVEN[name]}
@@ -196,7 +286,7 @@ chapter.table(
 # %% [markdown]
 # ## What it means
 
-# %% tags=["hide-input"]
+# %% tags=["remove-input"]
 chapter.say(
     "Both doubts are largely borne out. On add-jump, the lexicon alone takes a plain network to within a point of "
     'meta seq2seq, and GECA goes most of the way without it. On "around right" meta seq2seq is well ahead, but '
@@ -209,28 +299,28 @@ chapter.say(
 )
 
 # %% [markdown]
-# Each remedy is told something about which things are alike, so a score means little without the table's
-# second column. We have not run two related methods. Syntactic Attention {cite:p}`russin2019` changes only the
-# network, with one stream that decides where to look and another what to emit. {cite:t}`kaiser2017` use a
-# memory too, but a large one that is never reset.
+# Each remedy is told something about which things are alike, so a score means little without the
+# table's second column. We have not run two related methods. Syntactic Attention
+# ([Russin et al., 2019](https://arxiv.org/abs/1904.09708)) changes only the network, with one
+# stream that decides where to look and another what to emit.
+# [Kaiser et al. (2017)](https://arxiv.org/abs/1703.03129) use a memory too, but a large one that is
+# never reset.
 #
 # Some of the reviewers' questions cannot be settled by runs:
 #
-# Is filling a memory learning?
-# : No weight changes at test time, and a new meaning is gone when its support is. But the network does
-#   act on something that it was told once, which swapped pairs achieve only by training again.
+# **Is filling a memory learning?** No weight changes at test time, and a new meaning is gone when
+# its support is. But the network does act on something that it was told once, which swapped pairs
+# achieve only by training again.
 #
-# Where would a support come from?
-# : Here the experimenter hands over just the pairs that are needed. A learner at large would have to
-#   choose what to store, and find it again.
+# **Where would a support come from?** Here the experimenter hands over just the pairs that are
+# needed. A learner at large would have to choose what to store, and find it again.
 #
-# Is this program synthesis from examples?
-# : Both take a few solved pairs and answer new ones. But these episodes vary only a table of words. The
-#   program around that table is the same every time.
+# **Is this program synthesis from examples?** Both take a few solved pairs and answer new ones. But
+# these episodes vary only a table of words. The program around that table is the same every time.
 #
 # ## The claims, scored
 
-# %% tags=["hide-input"]
+# %% tags=["remove-input"]
 chapter.show_claims()
 
 # %% [markdown]
@@ -240,20 +330,26 @@ chapter.show_claims()
 # papermill notebooks/exp9_augmentation.ipynb results/local/exp9_augmentation.ipynb --log-output
 # ```
 #
-# This trains `top-jump` in full, on add-jump with its verbs swapped. As given, the command
+# This runs the whole notebook, and draws its one run among the published ones. As given, the command
 # took <!-- generated: time_exp9_augmentation -->2 min on a 2-core Intel Xeon<!-- end -->. Try `-p method GECA`.
-# The manual has [every parameter](../book/manual/rerunning).
+# The manual has [every parameter](../book/manual/rerunning.md).
 
-# %% tags=["fresh", "nbval-ignore-output", "remove-output", "hide-input"]
-if fresh := chapter.fresh(your_run):
-    chapter.show("fresh", headline(fresh), analysis.by_method({(method, split): fresh}))
+# %% tags=["nbval-ignore-output", "remove-cell"]
+if rerun == "one":
+    yours = chapter.row(record)
+    name, _, added_by = yours.split[0].partition("+")
+    label = {"": PLAIN, "swaps": "Swaps", "geca": GECA}.get(added_by, added_by)
+    yours = yours.assign(split=name, method=label)
+    drawn = panels(x for x in SPLITS if x != THRICE or x == name)
+    chapter.show("fresh", plots.against_paper(*plots.with_your_run(drawn, yours)), yours)
 
 # %% [markdown]
 # ## Exercises
 #
 # 1. Swapping "left" and "right" cannot produce every "around right" test command. Which does it miss?
 #
-#    ````{dropdown} Solution
+#    <details><summary>Solution</summary>
+#
 #    Those with both "around left" and "around right". Their mirror images have "around right" too, so
 #    training has none of them.
 #
@@ -261,13 +357,21 @@ if fresh := chapter.fresh(your_run):
 #    import scanlib
 #
 #    test = scanlib.load_split("template_around_right").test
-#    assert sum("around left" in line.command for line in test) == 720
+#    missed = sum("around left" in line.command for line in test)
+#    print(f"{missed:,} of {len(test):,} test commands")
 #    ```
-#    ````
+#
+#    ```text
+#    720 of 4,476 test commands
+#    ```
+#
+#    </details>
 #
 # 2. "She sang" and "she slept" share a template. What does GECA make of "she sang a song"?
 #
-#    ```{dropdown} Solution
+#    <details><summary>Solution</summary>
+#
 #    "She slept a song". Its rule is exact on SCAN, where all verbs behave alike, and only good enough
 #    in English.
-#    ```
+#
+#    </details>

@@ -1,6 +1,7 @@
 # ---
 # jupyter:
 #   jupytext:
+#     cell_metadata_filter: tags,mystnb,-all
 #     formats: ipynb,py:percent
 #     notebook_metadata_filter: kernelspec,jupytext,-jupytext.text_representation
 #   kernelspec:
@@ -14,25 +15,23 @@
 #
 # This notebook defines a split and a small Transformer, trains it, and gets a table for a paper.
 # Neither is one of Lake and Baroni's. The manual has the details of
-# [models](../book/manual/own_models) and of [data](../book/manual/own_data).
+# [models](../book/manual/own_models.md) and of [data](../book/manual/own_data.md).
 
-# %% tags=["parameters", "hide-cell"]
+# %% tags=["parameters"]
 rerun = "one"  # "none" trains nothing; "all" trains five seeds and not two
 seed = 1000
-jobs = None  # all cores
-output_dir = None  # results/local
+jobs = None  # runs at a time; None uses every core
+output_dir = None  # where runs and figures go; None is results/local
 trials = 40_000
 
-# %% tags=["hide-cell"]
-import torch
-from torch import nn
-
-import scanlib
+# %% tags=["remove-cell"]
 from scanlib.book.chapter import Chapter
+from scanlib.machinery.runs import Run
 
 chapter = Chapter(
     "tutorial_own_model", rerun=rerun, seed=seed, jobs=jobs, output_dir=output_dir, trials=trials
 )
+rerun, seed = chapter.rerun, chapter.seed
 
 # %% [markdown]
 # ## A split from a predicate
@@ -41,7 +40,10 @@ chapter = Chapter(
 # network sees "opposite left" and sees "twice", but never in one clause.
 
 
-# %%
+# %% tags=["once"]
+import scanlib
+
+
 def is_test(command):
     return any(
         (clause.manner, clause.direction, clause.repeat) == ("opposite", "left", "twice")
@@ -63,7 +65,11 @@ print("Concerns:", split.concerns())
 # state. This Transformer keeps the actions so far in its state.
 
 
-# %%
+# %% tags=["once"]
+import torch
+from torch import nn
+
+
 class Transformer(nn.Module):
     def __init__(self, words, actions, width=48):
         super().__init__()
@@ -100,21 +106,27 @@ class Transformer(nn.Module):
 # With no `protocol`, any model trains exactly as the paper's did, one example at a time. To finish
 # sooner we use batches, fewer trials and full teacher forcing.
 
-# %% tags=["fresh", "nbval-ignore-output", "remove-output"]
-protocol = scanlib.Protocol(batch_size=32, learning_rate=0.002, teacher_forcing=1)
-run = chapter.run(split, Transformer, protocol)  # applies this notebook's parameters
-seeds = range(run.seed, run.seed + {"none": 0, "one": 2, "all": 5}[chapter.rerun])
+# %% tags=["once"]
+protocol = scanlib.Protocol(trials=trials, batch_size=32, learning_rate=0.002, teacher_forcing=1)
+seeds = range(seed, seed + {"none": 0, "one": 2, "all": 5}[rerun])
+print(protocol.label)
 
+# %% tags=["nbval-ignore-output", "remove-cell"]
+planned = chapter.yours(Run(split, Transformer, protocol=protocol))
+split, protocol = planned.split, planned.protocol  # unchanged, unless a test shortens the run
 if seeds:
-    print(chapter.forecast(run, times=len(seeds)), flush=True)
+    print(chapter.forecast(planned, times=len(seeds)), flush=True)
+
+# %% tags=["once", "nbval-ignore-output"]
+if seeds:
     table = scanlib.compare(
-        Transformer, [run.split], seeds, protocol=run.protocol, jobs=jobs, out=output_dir
+        Transformer, [split], seeds, protocol=protocol, jobs=jobs, out=output_dir
     )
     print(table.round(2).to_csv(index=False))
     print(table.to_latex(index=False, float_format="%.1f", escape=True))
 
 # %% [markdown]
-# When you run it, that cell prints a table, as CSV and as LaTeX. It has a row for each split, with the
+# That is a table from real runs, as CSV and as LaTeX. It has a row for each split, with the
 # mean, its standard error, and a note of how the protocol differs from the paper's. Add one of the
 # paper's splits to the list, such as `"addprim_jump"`, and it gains rows for this book's runs and for the
 # paper's figures.

@@ -165,6 +165,16 @@ def score(
 
 
 @cli.command()
+@click.argument("folder", metavar="DIR", type=Path)
+def notebooks(folder: Path) -> None:
+    """Write the book's notebooks into DIR, ready to run."""
+    from scanlib.book.copies import write_notebooks
+
+    written = write_notebooks(folder.expanduser())
+    click.echo(f"Wrote {len(written)} notebooks to {folder}")
+
+
+@cli.command()
 @click.argument("experiments", metavar="[EXPERIMENT]...", nargs=-1)
 @click.option("--jobs", type=int, help="Runs at a time.  [default: all cores]")
 @click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
@@ -211,8 +221,11 @@ def reproduce(
 def publish(runs: str | None) -> None:
     """Copy the book's finished runs to results/published."""
     from scanlib.book import publishing
+    from scanlib.storage.files import checkout
     from scanlib.storage.store import Store
 
+    if checkout() is None:
+        raise ScanlibError("Runs are published to the repository. Run this inside a clone of it.")
     click.echo("\n".join(publishing.publish(Store(runs), Store.published())))
 
 

@@ -1,9 +1,10 @@
 """The book's figures, in one colour-blind-safe style. Each takes tables and returns a figure."""
 
 import math
+import textwrap
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 import numpy as np
@@ -44,7 +45,7 @@ class Panel:
     def scale(self) -> tuple[float, float]:
         """From zero to just above the highest mark."""
         yours = [] if self.fresh is None else self.fresh.get(self.y, [])
-        top = max(*self.runs[self.y], *yours, *(mean for mean, _ in self.paper.values()))
+        top = max([*self.runs[self.y], *yours, *(mean for mean, _ in self.paper.values())]) or 1
         return -0.03 * top, 1.12 * top
 
 
@@ -64,7 +65,7 @@ def against_paper(
             scale = ylim or panel.scale
             for place, group in enumerate(panel.groups):
                 _draw_group(ax, panel, place, group, scale)
-            ax.set_xticks(range(len(panel.groups)), [str(group) for group in panel.groups])
+            ax.set_xticks(range(len(panel.groups)), [_tick(group) for group in panel.groups])
             ax.set(xlabel=panel.xlabel, title=panel.title, ylim=scale)
             ax.set_xlim(-0.6, len(panel.groups) - 0.4)
         axes[0].set_ylabel(ylabel)
@@ -72,10 +73,41 @@ def against_paper(
     return figure
 
 
+def with_your_run(panels: Sequence[Panel], yours: pd.DataFrame) -> list[Panel]:
+    """The panels with one more run in those where it belongs, or else in a panel of its own.
+
+    It belongs where it has a place on the x axis, and where its split and its model are those that
+    the panel's runs share.
+    """
+    run = yours.iloc[0]
+
+    def belongs(panel: Panel) -> bool:
+        others = panel.runs.filter({"split", "model"} - {panel.x})
+        shared = [name for name in others if others[name].nunique() == 1]
+        return pd.notna(run.get(panel.x)) and all(others[x].iloc[0] == run[x] for x in shared)
+
+    if any(map(belongs, panels)):
+        return [replace(panel, fresh=yours) if belongs(panel) else panel for panel in panels]
+    title = textwrap.fill(run["split"].replace("_", " "), 16)
+    return [*panels, Panel(yours[:0], "model", title=title, y=panels[0].y, fresh=yours)]
+
+
+def lacks_your_run(figure: Figure) -> bool:
+    """Whether a figure of `against_paper` has published runs and no others."""
+    marks = {line.get_label() for ax in figure.axes for line in ax.lines}
+    return "one run" in marks and "your run" not in marks
+
+
+def _tick(group: object) -> str:
+    """A long name, such as that of an architecture which is no preset, is broken at hyphens."""
+    text = str(group)
+    return text if " " in text else textwrap.fill(text, 14, break_long_words=False)
+
+
 def _draw_group(ax: Axes, panel: Panel, place: int, group: Any, ylim: tuple[float, float]) -> None:
     runs = panel.runs[panel.runs[panel.x] == group] if len(panel.runs) else panel.runs
     runs = runs.dropna(subset=panel.y) if len(runs) else runs  # a diverged run has no cosine
-    ours = place - 0.12 * bool(panel.paper)
+    ours = place - 0.12 if panel.paper else place
     if len(runs):
         values = runs[panel.y].to_numpy()
         mean, sem = mean_and_sem(values)
@@ -112,6 +144,33 @@ def learning_curves(curves: pd.DataFrame, by: str, hue: str, xlabel: str = "Tria
             ax.set_xlim(0, None)
             ax.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
             ax.locator_params(axis="x", nbins=4)
+    return figure
+
+
+def one_curve(points: pd.DataFrame, xlabel: str) -> Figure:
+    """A record's curve: its loss and its accuracies, against the first column.
+
+    A column named "…_accuracy" runs from 0 to 1, and any other is in percent already.
+    """
+    points = points.set_index(points.columns[0])
+    loss, scores = points.filter(["loss"]), points.drop(columns="loss", errors="ignore")
+    for name in scores.filter(like="_accuracy"):
+        scores[name.removesuffix("_accuracy")] = 100 * scores.pop(name)
+    panels = [table for table in (loss, scores) if not table.empty]
+    with grid_of_axes(len(panels), height=2.9, share=False) as (figure, axes):
+        for table, ax in zip(panels, axes, strict=True):
+            if table is loss:
+                ax.plot(loss, color=GREY, lw=1.3)
+                ax.set(ylabel="Training loss", ylim=(0, None))
+            else:
+                for name, (colour, marker) in zip(table, SERIES, strict=False):
+                    label = name.replace("_vars", ", in VARS")
+                    ax.plot(table[name], color=colour, marker=marker, ms=3, lw=1.3, label=label)
+                ax.set(ylabel="Accuracy (%)", ylim=(-4, 104))
+                legend(figure, [ax])
+            ax.set(xlabel=xlabel, xlim=(0, None))
+            ax.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
+            ax.locator_params(axis="x", nbins=4, integer=True)
     return figure
 
 

@@ -1,6 +1,7 @@
 """What can be chosen about a network and about its training. The defaults are the paper's."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 from scanlib.errors import ScanlibError, at_least, check_choice, within
 
@@ -29,6 +30,10 @@ class Architecture:
         at_least(self, layers=1, most=16)
         at_least(self, hidden=1, most=4096)
         within(self, dropout="[0, 1)")
+
+    def changed(self, **fields: Any) -> "Architecture":
+        """A copy with other values for these fields. A value of None leaves its field as it is."""
+        return replace(self, **{name: x for name, x in fields.items() if x is not None})
 
     def __str__(self) -> str:
         """The preset's name, or else a short description."""

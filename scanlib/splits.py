@@ -6,7 +6,7 @@ import warnings
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import cache, cached_property, lru_cache
+from functools import cache, cached_property, lru_cache, partial
 from pathlib import Path
 
 from scanlib import grammar
@@ -176,11 +176,13 @@ def _few_shot(n: int, shuffle: Callable[[Lines], Lines]) -> tuple[Lines, Lines]:
     return [*train, *shuffle(added)[:n]], test
 
 
-# Lake & Baroni (2018) define the first three; Loula, Baroni & Lake (2018) all others but the last.
+PRIMITIVES = ("jump", "turn left", "walk", "run", "look", "turn right")
+
+# Lake & Baroni (2018) define the length split and add the first two primitives. Loula, Baroni &
+# Lake (2018) define the templates and the fillers.
 _RULES: dict[str, Callable[[], tuple[Lines, Lines]]] = {
     "length": _length,
-    "addprim_jump": lambda: _add_primitive("jump"),
-    "addprim_turn_left": lambda: _add_primitive("turn left"),
+    **{f"addprim_{x.replace(' ', '_')}": partial(_add_primitive, x) for x in PRIMITIVES},
     "template_around_right": lambda: _template("around right"),
     "template_opposite_right": lambda: _template("opposite right"),
     "template_right": lambda: _template("right"),

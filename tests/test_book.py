@@ -6,23 +6,36 @@ import textwrap
 
 import jupytext
 import pytest
-from refresh_pages import PAGES, blocks, refreshed
+import repository
+from refresh_pages import PAGES, SCRIPTS, blocks, refreshed
 
 from scanlib import cli
 from scanlib.bench import comparison
-from scanlib.book import catalog, chapter
+from scanlib.book import catalog
 from scanlib.machinery import sweep
 from scanlib.storage import files
 from scanlib.storage.store import Store
 
+SOLUTION = re.compile(r"```python\n(.*?)^ *```\n(?:\n *```text\n(.*?)^ *```)?", re.S | re.M)
 FENCE = re.compile(r"^( *)```(python|bash)\n(.*?)^\1```", re.DOTALL | re.MULTILINE)
 
 
-def examples(path):
+def prose(path):
     text = path.read_text("utf-8")
     if path.suffix == ".py":
         cells = jupytext.reads(text, "py:percent").cells
-        text = "\n".join(cell.source for cell in cells if cell.cell_type == "markdown")
+        return "\n".join(cell.source for cell in cells if cell.cell_type == "markdown")
+    return text
+
+
+def solutions():
+    for script in SCRIPTS:
+        for n, parts in enumerate(SOLUTION.findall(prose(script)), 1):
+            yield pytest.param(*map(textwrap.dedent, parts), id=f"{script.stem}-{n}")
+
+
+def examples(path):
+    text = prose(path)
     found = [(language, textwrap.dedent(code)) for _, language, code in FENCE.findall(text)]
     return [x for x in found if x[0] == "python" or re.search("^scanlib ", x[1], re.MULTILINE)]
 
@@ -50,24 +63,51 @@ def test_published_results_stay_small_and_name_their_commit():
         assert re.fullmatch("[0-9a-f]{40}", record.provenance["commit"])
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize(
-    "page",
-    [page for page in PAGES if examples(page)],
-    ids=lambda page: page.stem,
-)
-def test_examples_run_with_training_shortened(page, tmp_path, monkeypatch):
+def test_the_source_archive_holds_the_whole_repository(clone):
+    listed = {path.relative_to(repository.ROOT) for path in repository.source_files()}
+    assert listed == {path.relative_to(clone) for path in clone.rglob("*") if path.is_file()}
+
+
+def test_with_an_address_a_downloaded_notebook_installs_scanlib(monkeypatch):
+    address = "https://example.invalid/someone/scanlib"
+    monkeypatch.setenv("SCANLIB_REPOSITORY", f"{address}.git")
+    first, *cells = repository.installing_copy(SCRIPTS[0].with_suffix(".ipynb")).cells
+    assert f'%pip install --quiet "scanlib @ git+{address}@' in first.source
+    text = "".join(cell.source for cell in cells)
+    assert f"({address}/blob/main/book/scorecard.md)" in text and "../book" not in text
+
+
+@pytest.fixture
+def shortened_training(tmp_path, monkeypatch):
     run_all = sweep.run_all
 
     def shortened(runs, **options):
-        short = [chapter._as_rerun(run, run.protocol.trials) for run in runs]
-        return run_all(short, **options | {"jobs": 1})
+        return run_all([run.shortened(1) for run in runs], **options | {"jobs": 1})
 
-    monkeypatch.setenv("SCANLIB_MAX_STEPS", "1")
     monkeypatch.setattr(sweep, "run_all", shortened)
     monkeypatch.setattr(comparison, "run_all", shortened)
     monkeypatch.setattr(files, "local_folder", lambda: tmp_path / "results" / "local")
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("code", "answer"), list(solutions()))
+def test_a_solution_prints_its_answer(code, answer, shortened_training, capsys):
+    exec(code, {})
+    printed = capsys.readouterr().out
+    if "scanlib.train(" in code:  # its answer depends on the training, so the page gives none
+        assert re.search(r"\d\.\d", printed) and not answer
+    else:
+        assert printed == answer != ""
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "page",
+    [page for page in PAGES if page not in SCRIPTS and examples(page)],
+    ids=lambda page: page.stem,
+)
+def test_examples_run_with_training_shortened(page, shortened_training):
     names = {}
     for language, code in examples(page):
         if language == "python":

@@ -3,7 +3,10 @@
 import os
 import re
 import shutil
+import subprocess
+import sys
 import threading
+import zipfile
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from itertools import takewhile
@@ -83,6 +86,44 @@ def test_a_page_is_whole_and_fits_a_phone(page, site, name):
             target = BUILT / unquote(address.removeprefix(site))
             assert target.is_file(), link
             assert not anchor or f'id="{anchor}"' in target.read_text("utf-8"), link
+
+
+def test_a_chapter_shows_its_experiment_and_links_each_figure_to_its_numbers(page, site):
+    page.goto(f"{site}notebooks/exp2_addjump.html")
+    text = page.inner_text("article")
+    assert "scanlib.train(" in text and "Test accuracy:" in text and "chapter." not in text
+    expect(page.locator("article summary")).to_have_text(["Solution"] * 2)
+    links = page.locator("figure figcaption a[download]")
+    expect(links).to_have_count(page.locator("article img").count())
+    for link in links.evaluate_all("x => x.map(a => a.href)"):
+        assert page.request.get(link).text().splitlines()[0].endswith(",id,commit")
+
+
+def test_the_install_page_opens_with_the_source(page, site):
+    page.goto(f"{site}book/manual/installing.html")
+    link = page.locator("article a[download]").first.evaluate("a => a.href")
+    with zipfile.ZipFile(BUILT / unquote(link.removeprefix(site))) as archive:
+        assert archive.read("scanlib/Makefile") == (ROOT / "Makefile").read_bytes()
+
+
+def test_with_an_address_a_page_links_to_the_repository_and_its_launchers(clone):
+    """Builds two pages, with an address that only this test has. Nothing is fetched from it."""
+    toc = (
+        "format: jb-book\nroot: book/manual/installing\nchapters:\n- file: notebooks/exp3_length\n"
+    )
+    (clone / "_toc.yml").write_text(toc, "utf-8")
+    with (clone / "book/tools/explorer_data.py").open("a", encoding="utf-8") as module:
+        module.write("\nrefresh = lambda: None\n")  # neither page needs the explorer's data
+    build = [Path(sys.executable).with_name("jupyter-book"), "build", "--quiet", "."]
+    address = {"SCANLIB_REPOSITORY": "https://github.com/OWNER/NAME"}
+    subprocess.run(build, cwd=clone, env=os.environ | address, check=True, capture_output=True)
+    built = clone / "_build" / "html"
+    chapter = (built / "notebooks/exp3_length.html").read_text("utf-8")
+    assert 'href="https://github.com/OWNER/NAME"' in chapter
+    assert "google.com/github/OWNER/NAME/blob/colab/notebooks/exp3_length.ipynb" in chapter
+    assert "mybinder.org/v2/gh/OWNER/NAME/main?urlpath=lab/tree/notebooks/exp3_length" in chapter
+    assert "%pip install" in (built / "_sources/notebooks/exp3_length.ipynb").read_text("utf-8")
+    assert "git clone https" in (built / "book/manual/installing.html").read_text("utf-8")
 
 
 def test_equations_are_typeset(page, site):

@@ -6,18 +6,29 @@ import re
 import shutil
 import subprocess
 import sys
+from itertools import pairwise
 from pathlib import Path
 
 import jupytext
+import nbformat
 import pandas as pd
 import pytest
-from refresh_notebooks import unsupported
+from refresh_notebooks import (
+    NUMBERS,
+    figures,
+    is_current,
+    keep_full_length_outputs,
+    outputs,
+    tagged,
+    trained_cells,
+    unsupported,
+)
 
-from scanlib import Architecture, ScanlibError
+from scanlib import Architecture, Protocol, ScanlibError, cli
 from scanlib.book import catalog
 from scanlib.book.chapter import COMMON, UNSUPPORTED, Chapter
 from scanlib.machinery.runs import Run
-from scanlib.storage.records import RECORD
+from scanlib.storage.records import RECORD, Record
 from scanlib.storage.store import Store
 
 ROOT = Path(__file__).parents[1]
@@ -55,6 +66,28 @@ def warm_clone(clone):
     return clone
 
 
+def read(name):
+    return nbformat.read(ROOT / "notebooks" / f"{name}.ipynb", 4)
+
+
+def do_it_once(name, **parameters):
+    """The cells of that section as the page shows them, with other values for some parameters."""
+    first, *cells = tagged(read(name), "parameters", "once")
+    visible = [x.source for x in cells if not {"remove-input", "remove-cell"} & {*x.metadata.tags}]
+    return "\n".join([first.source, *(f"{x} = {y!r}" for x, y in parameters.items()), *visible])
+
+
+def dead_links(path):
+    """Those links of a notebook's text that lead to no file, and what only the book can render."""
+    notebook = nbformat.read(path, 4)
+    texts = [cell.source for cell in notebook.cells if cell.cell_type == "markdown"]
+    texts += [x.get("data", {}).get("text/markdown", "") for x in outputs(notebook.cells)]
+    text = "\n".join(texts)
+    links = re.findall(r"\]\((?!https://)([^)#]+)", text)
+    raw = re.findall(r"\{[\w:-]+\}`|```\{\w+|^: ", text, re.MULTILINE)
+    return [link for link in links if not (path.parent / link).is_file()] + raw
+
+
 def trained_in(clone):
     return Store(clone / "results" / "local").records()
 
@@ -76,13 +109,80 @@ def test_each_notebook_is_its_script_executed(name):
     exec(code[0].source, parameters := {})
     assert parameters.keys() >= set(COMMON)
     assert (parameters["rerun"], parameters["seed"]) == ("one", 1000)
-    for cell in code:
-        tags = cell.metadata.get("tags", [])
-        assert ("nbval-ignore-output" in tags) == ("remove-output" in tags) == ("fresh" in tags)
-        for output in cell.outputs:
-            assert output.get("name") != "stderr"
-            if "image/png" in output.get("data", {}):
-                assert cell.metadata.mystnb.image.alt and cell.metadata.mystnb.figure.caption
+    assert "stderr" not in [output.get("name") for output in outputs(code)]
+
+
+@pytest.mark.parametrize("name", NOTEBOOKS)
+def test_the_book_shows_a_full_length_run_of_the_present_cells(name):
+    notebook = read(name)
+    assert is_current(notebook), f"run book/tools/refresh_notebooks.py --full-length {name}"
+    cells = trained_cells(notebook)
+    assert cells or name == "exp5_representations"  # which by default reads stored weights
+    assert all("once" in cell.metadata.tags for cell in cells)
+    assert all(cell.outputs for cell in cells if "print(" in cell.source)
+    assert "curve" in figures(notebook.cells) or name == "tutorial_own_model"
+    printed = "".join(output.get("text", "") for output in outputs(notebook.cells))
+    assert re.findall(r"shortened|Expect about|It took|results.local", printed) == []
+
+
+def test_refreshing_keeps_a_run_s_outputs_until_its_cells_change():
+    stored, notebook = read("exp2_addjump"), read("exp2_addjump")
+    trained_cells(notebook)[-1].outputs[0].text = "from a shortened run"
+    notebook.cells[0].source += " Prose may change."
+    keep_full_length_outputs(notebook, stored)
+    assert trained_cells(notebook) == trained_cells(stored) and is_current(notebook)
+
+    for tag in "parameters", "once":
+        notebook = read("exp2_addjump")
+        tagged(notebook, tag)[0].source += "\nseed = 1"
+        keep_full_length_outputs(notebook, stored)
+        assert list(outputs(trained_cells(notebook))) == [] and not is_current(notebook)
+
+
+@pytest.mark.parametrize("name", NOTEBOOKS)
+def test_the_visible_experiment_needs_no_hidden_cell(name):
+    command = [sys.executable, "-m", "ruff", "check", "--isolated", "--select", "F821", "-"]
+    done = subprocess.run(command, input=do_it_once(name), capture_output=True, encoding="utf-8")
+    assert done.returncode == 0, done.stdout
+
+
+@pytest.mark.parametrize("name", NOTEBOOKS)
+def test_each_figure_has_words_and_numbers_that_name_its_runs(name):
+    published = Store.published().folder
+    for cell, below in pairwise(read(name).cells):
+        for figure in figures([cell]):
+            assert cell.metadata.mystnb.image.alt and below.metadata.tags == ["caption"]
+            numbers = pd.read_csv(NUMBERS / name / f"{figure}.csv", dtype=str)
+            if figure == "task":  # which shows no run
+                continue
+            origins = numbers[["id", "commit"]].drop_duplicates()
+            assert origins.commit.str.fullmatch("[0-9a-f]{40}").all()
+            if "nbval-ignore-output" not in cell.metadata.tags:
+                for run, commit in origins.to_numpy():
+                    (folder,) = published.glob(f"*-{run}")
+                    assert Record.read(folder).provenance["commit"] == commit
+
+
+@pytest.mark.parametrize("name", NOTEBOOKS)
+def test_a_notebook_reads_well_outside_the_book(name):
+    assert dead_links(ROOT / "notebooks" / f"{name}.ipynb") == []
+
+
+def test_the_notebooks_are_copied_out_but_never_over_a_reader_s_changes(tmp_path, capsys):
+    for _ in range(2):
+        cli.main(["notebooks", str(tmp_path)])
+    copies = sorted(tmp_path.glob("*.ipynb"))
+    assert [path.stem for path in copies] == NOTEBOOKS
+    assert [link for path in copies for link in dead_links(path)] == []
+    assert "papermill exp2_addjump.ipynb results/local/" in copies[5].read_text("utf-8")
+    assert (tmp_path / "results" / "local").is_dir()
+
+    copies[-1].write_text("my notes", "utf-8")
+    copies[0].unlink()
+    with pytest.raises(SystemExit):
+        cli.main(["notebooks", str(tmp_path)])
+    assert "differs from ours" in capsys.readouterr().err
+    assert copies[-1].read_text("utf-8") == "my notes" and not copies[0].exists()
 
 
 def test_every_experiment_has_its_notebook():
@@ -123,6 +223,21 @@ def test_a_false_sentence_is_marked_and_the_notebook_goes_on(tmp_path, capsys):
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize("name", sorted(catalog.OF_THE_PAPER)[:6])
+def test_do_it_once_works_as_a_plain_script(name, tmp_path):
+    changes = {"trials": 300, "model": "top-length", "output_dir": str(tmp_path)}
+    (tmp_path / "script.py").write_text(do_it_once(name, **changes), "utf-8")
+    command = [sys.executable, "-X", "utf8", "script.py"]
+    printed = subprocess.check_output(command, cwd=tmp_path, encoding="utf-8")
+    (record,) = Store(tmp_path).records()
+    assert (record.metrics["trials"], record.specification["model"]["hidden"]) == (300, 50)
+    assert f"Split({record.specification['data']['name']!r}" in printed
+    if name not in ("exp5_representations", "exp6_translation"):
+        counts = record.metrics["test_correct"], record.metrics["test_total"]
+        assert "Right: {:,} of {:,}.".format(*counts) in printed
+
+
+@pytest.mark.slow
 def test_the_headline_command_trains_the_full_protocol(clone):
     status, _, log = papermill(clone, *ADD_JUMP)
     assert status == 0, log
@@ -142,20 +257,24 @@ def test_the_headline_command_trains_the_full_protocol(clone):
 
 @pytest.mark.slow
 def test_parameters_take_effect_also_with_no_output_path(warm_clone):
-    parameters = {"trials": 2000, "model": "overall-best", "primitive": "turn left", "seed": 1001}
+    network = {"cell": "gru", "layers": 1, "hidden": 20, "attention": True, "dropout": 0.2}
+    parameters = {"trials": 2000, "model": "overall-best", "primitive": "turn right", "seed": 1001}
+    parameters |= network | {"learning_rate": 0.002}
     flags = [part for pair in parameters.items() for part in ("-p", *pair)]
     status, output, log = papermill(
         warm_clone, ADD_JUMP[0], *flags, "-p", "output_dir", "elsewhere"
     )
     assert status == 0, log
-    assert "not the paper's protocol: trials=2000" in output
+    assert "not the paper's protocol: trials=2000, learning_rate=0.002" in output
+    assert "the paper has no figure for this" in output
     (record,) = Store(warm_clone / "elsewhere").records()
     given = record.specification
     assert (record.metrics["trials"], given["seed"]) == (2000, 1001)
     assert (given["data"]["name"], Architecture(**given["model"])) == (
-        "addprim_turn_left",
-        Architecture(),
+        "addprim_turn_right",
+        Architecture(**network),
     )
+    assert Protocol(**given["protocol"]) == Protocol(2000, learning_rate=0.002)
     assert trained_in(warm_clone) == []
 
 
@@ -181,7 +300,8 @@ def test_rerun_all_draws_from_the_reader_s_own_runs(warm_clone, name, request):
     status, _, log = papermill(warm_clone, *paths, "--log-output", "-p", "rerun", "all", steps=1)
     assert status == 0, log
     expected = 5 if name == "tutorial_own_model" else len(catalog.runs_of([name]))
-    expected -= 6 * (name == "exp12_vars")  # its longer runs, once shortened, are its shorter ones
+    if name == "exp12_vars":
+        expected -= 6  # its longer runs, once shortened, are its shorter ones
     assert len(trained_in(warm_clone)) == expected
     assert "not the paper's protocol" in log
 

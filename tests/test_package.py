@@ -66,20 +66,22 @@ def test_every_public_name_exists_and_is_in_the_manual():
 
 @pytest.mark.slow
 @pytest.mark.parametrize("source", ["wheel", "git"])
-def test_installed_outside_the_checkout(clone, tmp_path, source):
+def test_installed_outside_the_checkout(clone, tmp_path, source, monkeypatch):
+    monkeypatch.delenv("PYTHONPATH", raising=False)
+
     def run(*command, cwd=tmp_path, status=0):
         done = subprocess.run(list(map(str, command)), cwd=cwd, capture_output=True, text=True)
         assert done.returncode == status, done.stderr
         return done.stdout if status == 0 else done.stderr
 
-    if source == "wheel":
-        run(sys.executable, "-m", "build", "--wheel", "--outdir", tmp_path, clone)
+    author = ["-c", "user.name=test", "-c", "user.email=test@example.invalid"]
+    for step in ["init"], ["add", "."], [*author, "commit", "-m", "Test"]:
+        run("git", *step, cwd=clone)
+    commit = run("git", "rev-parse", "HEAD", cwd=clone).strip()
+    requirement = f"git+{clone.as_uri()}"
+    if source == "wheel":  # made from the source distribution, which has no history
+        run(sys.executable, "-m", "build", "--outdir", tmp_path, clone)
         (requirement,) = tmp_path.glob("*.whl")
-    else:
-        author = ["-c", "user.name=test", "-c", "user.email=test@example.invalid"]
-        for step in ["init"], ["add", "."], [*author, "commit", "-m", "Test"]:
-            run("git", *step, cwd=clone)
-        requirement = f"git+{clone.as_uri()}"
 
     # A new environment that borrows our dependencies, but not our editable scanlib.
     home = {"base": str(tmp_path / "env"), "platbase": str(tmp_path / "env")}
@@ -98,8 +100,20 @@ def test_installed_outside_the_checkout(clone, tmp_path, source):
     options = f"--train data/test.txt --test data/test.txt --model top-length --engine {engine}"
     trained = json.loads(run(command, "train", *options.split(), "--trials", 20, "--json"))
     assert Path(trained["weights"]).is_relative_to(tmp_path.resolve() / "results" / "local")
-    commit = scanlib.Record.read(trained["folder"]).provenance["commit"]
-    assert commit == (
-        run("git", "rev-parse", "HEAD", cwd=clone).strip() if source == "git" else None
-    )
-    assert "inside a clone" in run(command, "scorecard", status=2)
+    assert scanlib.Record.read(trained["folder"]).provenance["commit"] == commit
+
+    verdicts = {row["verdict"] for row in json.loads(run(command, "scorecard", "--json"))}
+    assert "matches" in verdicts and "not run" not in verdicts
+    assert "inside a clone" in run(command, "publish", status=2)
+    protocol = "scanlib.Protocol(trials=2, batch_size=2)"  # which needs no compiling
+    table = f"scanlib.compare('top-length', 'addprim_turn_left', [0], protocol={protocol})"
+    assert "'scanlib'" in run(python, "-c", f"import scanlib; print(list({table}.source))")
+
+    run(command, "notebooks", "lab")
+    name, rerun = ("exp2_addjump", "one") if source == "wheel" else ("exp8_meta_seq2seq", "none")
+    monkeypatch.setenv("SCANLIB_MAX_STEPS", "5")
+    paths = f"{name}.ipynb", "results/local/out.ipynb"
+    run(python, "-m", "papermill", *paths, "-p", "rerun", rerun, cwd=tmp_path / "lab")
+    figures = tmp_path / "lab" / "results" / "local" / "figures" / name
+    assert (figures / "accuracy.png").is_file()
+    assert rerun == "none" or commit in (figures / "fresh.csv").read_text("utf-8")

@@ -14,6 +14,8 @@ concurrency: pages
 jobs:
   build:
     runs-on: ubuntu-latest
+    permissions:
+      contents: write  # for the colab branch
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-python@v5
@@ -22,9 +24,20 @@ jobs:
       - run: make book
         env:
           PIP_EXTRA_INDEX_URL: https://download.pytorch.org/whl/cpu
+          SCANLIB_REPOSITORY: ${{ github.server_url }}/${{ github.repository }}
       - uses: actions/upload-pages-artifact@v3
         with:
           path: _build/html
+      # Colab opens only notebooks that are in a repository, and these copies install scanlib.
+      - name: Replace the colab branch
+        run: |
+          git config user.name "github-actions[bot]"
+          git config user.email "github-actions[bot]@users.noreply.github.com"
+          git checkout --quiet --orphan colab
+          git rm -r --cached --quiet .
+          git --work-tree=_build/html/_sources add "notebooks/*.ipynb"
+          git commit --quiet --message "Notebooks for Colab, made from $GITHUB_SHA"
+          git push --force origin colab
 
   deploy:
     needs: build

@@ -1,8 +1,10 @@
-"""What the book adds to Sphinx: mathematics that needs no download, claim tables, the explorer."""
+"""What the book adds to Sphinx: mathematics that needs no download, claim tables, and more."""
 
 from typing import Any
 
 import explorer_data
+import notebook_pages
+import repository
 from docutils import nodes
 from latex2mathml.converter import convert
 from sphinx.application import Sphinx
@@ -48,4 +50,6 @@ def setup(app: Sphinx) -> dict[str, bool]:
     app.connect("doctree-resolved", _mark_claims)
     app.connect("html-page-context", _add_explorer)
     app.connect("html-page-context", _drop_thebe)
+    notebook_pages.connect(app)
+    repository.connect(app)
     return {"parallel_read_safe": True}

@@ -8,12 +8,14 @@ from matplotlib.axes import Axes
 from matplotlib.patches import Circle, FancyArrowPatch
 
 from scanlib import grammar, plots
+from scanlib.book.tracing import traced
 from scanlib.storage.store import Store
 from scanlib.studies.scan import analysis, experiments, paper, pictures
 from scanlib.studies.translation import experiments as translation
 from scanlib.studies.translation.analysis import scores
 
 FOLDER = Path(__file__).parents[1] / "figures"
+NUMBERS = Path(__file__).parents[1] / "numbers"
 
 # A word, or a constituent: its kind, its meaning, and its parts.
 Tree = str | tuple[str, str, list["Tree"]]
@@ -43,16 +45,18 @@ def draw_all(store: Store) -> None:
 
 
 def draw_overview(store: Store) -> None:
-    tables = [
-        analysis.accuracies(store.results(experiments.condition(*each))).assign(test_set=name)
-        for name, each in OVERVIEW.items()
-    ]
+    results = {name: store.results(experiments.condition(*x)) for name, x in OVERVIEW.items()}
+    tables = [traced(analysis.accuracies, x).assign(test_set=name) for name, x in results.items()]
     reported = {name: paper.REPORTED[each] for name, each in OVERVIEW.items()}
-    name, probes = 'New "daxy"\nin French', scores(store.results(translation.WITH_DAXY))
+    name, probes = 'New "daxy"\nin French', traced(scores, store.results(translation.WITH_DAXY))
     tables.append(probes.assign(test_set=name, test=100 * probes["daxy, lenient"] / 8))
     reported[name] = 100 * translation.PAPER_DAXY[1000] / 8, None
-    panel = plots.Panel(pd.concat(tables), "test_set", "What is held out", paper=reported)
+    runs = pd.concat(tables)
+    panel = plots.Panel(runs, "test_set", "What is held out", paper=reported)
     plots.against_paper(panel).savefig(FOLDER / "overview.png")
+    numbers = runs[["test_set", "model", "seed", "test", "id", "commit"]]
+    numbers = numbers.replace({"test_set": {"\n": " "}}, regex=True)
+    numbers.to_csv(NUMBERS / "overview.csv", index=False, lineterminator="\n")
 
 
 def tree_of(command: grammar.Command) -> Tree:

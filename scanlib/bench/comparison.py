@@ -12,7 +12,6 @@ from scanlib.machinery.sweep import run_all
 from scanlib.settings import Protocol
 from scanlib.splits import Split, digest_of
 from scanlib.statistics import mean_and_sem
-from scanlib.storage import files
 from scanlib.storage.records import Record
 from scanlib.storage.store import Store
 from scanlib.studies.scan import experiments, paper
@@ -49,7 +48,7 @@ def compare(
             continue  # other lines under a known name, or a draw that is not the first
         for preset, (mean, sem) in reported.items():
             ours = experiments.condition(counterpart, preset)
-            if files.checkout() and (published := Store.published().results(ours)):
+            if published := Store.published().results(ours):
                 rows.append(_row(ours[0], "scanlib", [result.record for result in published]))
             charted = "measured from a chart" if sem is not None else ""
             rows.append((name, preset, "paper", 5, mean, sem, charted))

@@ -1,8 +1,9 @@
-"""What every notebook shares: its parameters, its fresh run, and how it shows results."""
+"""What every notebook shares: its parameters, the reader's own run, and how it shows results."""
 
 import ast
 import io
 import os
+import textwrap
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -13,7 +14,9 @@ from IPython.core.getipython import get_ipython
 from IPython.display import Image, display
 from matplotlib.figure import Figure
 
-from scanlib.book import catalog, scorecard
+from scanlib import plots
+from scanlib.book import catalog, labels, scorecard
+from scanlib.book.tracing import origin
 from scanlib.claims import Conclusion
 from scanlib.errors import ScanlibError, check_choice, suggestion, whole_number
 from scanlib.machinery import progress, sweep, workers
@@ -21,17 +24,18 @@ from scanlib.machinery.runs import Model, Run
 from scanlib.settings import Protocol
 from scanlib.splits import Split
 from scanlib.storage.files import write_atomically
-from scanlib.storage.records import Runnable
+from scanlib.storage.records import Record, Runnable
 from scanlib.storage.store import AnyRun, Result, Store
 
 COMMON = ("rerun", "seed", "jobs", "output_dir")
+SETTINGS = ("cell", "layers", "hidden", "attention", "dropout", "learning_rate")
 UNSUPPORTED = "**The published runs no longer support this:**"
 
 
 class Chapter:
     """Checks a notebook's parameters, before anything is trained.
 
-    Of its further ones, `own` choose the fresh run, and `views` choose what is shown.
+    Of its further ones, `own` choose the reader's one run, and `views` choose what is shown.
     """
 
     def __init__(
@@ -46,7 +50,9 @@ class Chapter:
         own: Sequence[str] = (),
         views: Sequence[str] = (),
     ) -> None:
-        known = [*COMMON, *["trials"] * (trials is not None), *own, *views]
+        known = [*COMMON, *own, *views]
+        if trials is not None:
+            known.insert(len(COMMON), "trials")
         for given in _injected_names():
             if rerun == "all" and name in catalog.EXPERIMENTS and given in ("seed", *own):
                 raise ScanlibError(
@@ -71,15 +77,17 @@ class Chapter:
         self.figures = self.local.folder / "figures" / name
         self._store: Store | None = None
         self._of_the_paper = name in catalog.OF_THE_PAPER
+        self._shortened = False  # whether a test has cut the reader's run short
+        self._yours = ""  # the label of that run
 
     def run(self, split: str | Split, model: Model, protocol: Protocol | None = None) -> Run:
-        """A run with the reader's seed and number of trials."""
+        """A run with the reader's seed, and her `trials` unless the protocol sets its own."""
         run: Run = self.yours(Run(split, model, protocol=protocol or Protocol()))
         return run
 
     def yours(self, run: Any) -> Any:
         """The same for a run of any kind."""
-        return _as_rerun(replace(run, seed=self.seed), self.trials)
+        return self._shorten(_with_trials(replace(run, seed=self.seed), self.trials))
 
     def store(self) -> Store:
         """The runs to draw: the published ones, or with rerun="all" the reader's, trained now."""
@@ -87,29 +95,56 @@ class Chapter:
             self._store = Store.published()
             return self._store
         declared = catalog.runs_of([self.name])
-        twins = {run: sweep.with_usable_engine(_as_rerun(run, self.trials)) for run in declared}
+        twins = {
+            run: sweep.with_usable_engine(self._shorten(_with_trials(run, self.trials)))
+            for run in declared
+        }
         runs = list(twins.values())
         forecast = progress.forecast(list(sweep.plan(runs, self.local).values()), self.jobs)
-        print(f"Every figure below is drawn from {len(runs)} runs of your own{self._label()}.")
+        print(f"Every figure below is drawn from {len(runs)} runs of your own{self._sweep_note()}.")
         print(forecast, flush=True)
         sweep.run_all(runs, out=self.local.folder, jobs=self.jobs)
         self._store = _Reruns(self.local.folder, twins)
         return self._store
 
+    def announce(self, run: AnyRun) -> AnyRun:
+        """With rerun="one", say what is about to be trained, and how long that should take.
+
+        Returns the run as it is, unless a test wants it shortened.
+        """
+        run = self._shorten(run)
+        if self.rerun == "one":
+            self._announce(sweep.with_usable_engine(run))
+        return run
+
+    def report(self, record: Record, run: Runnable | None = None) -> None:
+        """Say what was trained, and how it did. A later study's record needs its run as well."""
+        self._yours = self._label(record.specification, run)
+        if record.folder.is_relative_to(self.local.folder):  # on stderr, which the book leaves out
+            progress.say(f"It took {record.seconds:.0f} s, and is in {record.folder}")
+        print(f"The run {record.status}: {self._yours}.")
+        metrics = record.metrics
+        if "train_accuracy" in metrics:
+            print(f"Training accuracy: {metrics['train_accuracy']:.2%}")
+        if "test_total" in metrics:
+            counts = f"{metrics['test_correct']:,} of {metrics['test_total']:,}"
+            print(f"Test accuracy: {metrics['test_accuracy']:.2%} ({counts}){self._paper(record)}")
+
+    def row(self, record: Record) -> pd.DataFrame:
+        """The reader's seq2seq run as a table, to draw among the published ones."""
+        return labels.row(record, self._shortened)
+
     def fresh(self, run: AnyRun, paper: float | None = None) -> list[Result[AnyRun]]:
-        """With rerun="one", really train this run, even if it was trained before."""
+        """With rerun="one", announce this run, really train it, and report on it.
+
+        Saved notebooks pass `paper`. It is not used: the paper's figure is found from the run.
+        """
         if self.rerun != "one":
             return []
         run = sweep.with_usable_engine(run)
-        print(f"Training {run}{self._label()}.")
-        if getattr(run, "engine", None) == "compiled":
-            print("The first run on a machine also compiles the trainer.", flush=True)
-        print(self.forecast(run), flush=True)
+        self._announce(run)
         (record,) = sweep.run_all([run], out=self.local.folder, force=True)
-        print(f"The run {record.status} in {record.seconds:.0f} s. It is in {record.folder}")
-        if "test_total" in record.metrics:
-            silent = "; the paper has no figure for this" * self._of_the_paper
-            _print_accuracy(record.metrics, silent if paper is None else f"; the paper: {paper}%")
+        self.report(record, run)
         return [Result(run, record)]
 
     def forecast(self, run: Runnable, times: int = 1) -> str:
@@ -117,13 +152,19 @@ class Chapter:
 
     def show(self, name: str, figure: Figure, numbers: pd.DataFrame) -> None:
         """Display a figure, and save it with its numbers under `output_dir`."""
-        if self.rerun == "all" or name == "fresh":
-            figure.supxlabel(f"Your own training{self._label()}", fontsize=9)
+        if note := self._note(name, figure):
+            figure.supxlabel(textwrap.fill(note, 110), fontsize=9)
         picture = io.BytesIO()
         figure.savefig(picture, format="png")
         write_atomically(self.figures / f"{name}.png", picture.getvalue())
         write_atomically(self.figures / f"{name}.csv", numbers.to_csv(index=False).encode())
-        display(Image(picture.getvalue()))
+        display(Image(picture.getvalue()), metadata={"figure": name})
+
+    def show_curve(self, record: Record, xlabel: str = "Trials") -> None:
+        """The learning curve of the run that was last reported, if it has one."""
+        if record.curve:
+            points = pd.DataFrame(record.curve)
+            self.show("curve", plots.one_curve(points, xlabel), points.assign(**origin(record)))
 
     def say(self, text: str, holds: object = True) -> None:
         """Show prose with results in it, and mark it if the reading that it gives them is false.
@@ -146,13 +187,49 @@ class Chapter:
         claims = catalog.claims_of(self.name)
         claims = [x for x in claims if isinstance(x, Conclusion) or not only_conclusions]
         rows = scorecard.score_claims(self._store or self.store(), claims)
-        self.table(scorecard.table(rows).drop(columns=["Source"] * self._of_the_paper))
+        table = scorecard.table(rows)
+        self.table(table.drop(columns="Source") if self._of_the_paper else table)
 
-    def _label(self) -> str:
-        """How the reader's runs stand to the published ones, in brackets."""
-        if _max_steps():
-            return " (shortened, on a sample of the data: not the paper's protocol)"
+    def _shorten(self, run: AnyRun) -> AnyRun:
+        if steps := _max_steps():
+            self._shortened = True
+            return run.shortened(steps)
+        return run
+
+    def _announce(self, run: Runnable) -> None:
+        print(f"Training {self._label(run.specification(), run)}.")
+        if getattr(run, "engine", None) == "compiled":
+            print("The first run on a machine also compiles the trainer.", flush=True)
+        print(self.forecast(run), flush=True)
+
+    def _label(self, specification: labels.Specification, run: Runnable | None) -> str:
+        if "protocol" in specification:
+            return labels.of_seq2seq(specification, self._shortened)
+        published = catalog.EXPERIMENTS.get(self.name, [])
+        return labels.of_later_study(run, published, self._shortened)
+
+    def _paper(self, record: Record) -> str:
+        if record.kind == Run.kind and (
+            figure := labels.paper_figure(record.specification, self._shortened)
+        ):
+            return f"; {figure}"
+        return "; the paper has no figure for this" if self._of_the_paper else ""
+
+    def _sweep_note(self) -> str:
+        """How the runs of rerun="all" stand to the published ones, in brackets."""
+        if self._shortened:
+            return f" ({labels.SHORTENED})"
         return f" ({Protocol(self.trials).label})" if self.trials else ""
+
+    def _note(self, name: str, figure: Figure) -> str:
+        """What stands under a figure that is not of the published runs alone."""
+        if self.rerun == "all":
+            return f"Your own training{self._sweep_note()}"
+        if name == "fresh" and plots.lacks_your_run(figure):
+            return f"The published runs only. This figure has no place for {self._yours}"
+        if name == "fresh":
+            return f"Your own training: {self._yours}"
+        return self._yours if name == "curve" else ""
 
 
 @dataclass(frozen=True, repr=False)
@@ -177,10 +254,11 @@ class _Reruns(Store):
         return super().results(self.twins[run] for run in runs)
 
 
-def _as_rerun(run: Any, trials: int | None) -> Any:
-    if trials and hasattr(run, "protocol"):
-        run = replace(run, protocol=replace(run.protocol, trials=trials))
-    return run.shortened(steps) if (steps := _max_steps()) else run
+def _with_trials(run: Any, trials: int | None) -> Any:
+    """A notebook's `trials` applies where the run's protocol has not chosen another number."""
+    if trials and hasattr(run, "protocol") and run.protocol.trials == Protocol.trials:
+        return replace(run, protocol=replace(run.protocol, trials=trials))
+    return run
 
 
 def _max_steps() -> int | None:
@@ -188,13 +266,6 @@ def _max_steps() -> int | None:
     if limit := os.environ.get("SCANLIB_MAX_STEPS"):
         return whole_number("SCANLIB_MAX_STEPS", int(limit) if limit.isdigit() else limit, least=1)
     return None
-
-
-def _print_accuracy(metrics: dict[str, Any], remark: str) -> None:
-    if "train_accuracy" in metrics:
-        print(f"Training accuracy: {metrics['train_accuracy']:.2%}")
-    counts = f"{metrics['test_correct']:,} of {metrics['test_total']:,}"
-    print(f"Test accuracy: {metrics['test_accuracy']:.2%} ({counts}){remark}")
 
 
 def _injected_names() -> list[str]:

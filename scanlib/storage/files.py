@@ -8,6 +8,8 @@ from pathlib import Path
 
 from scanlib.errors import ScanlibError
 
+BUNDLED = Path(__file__).resolve().parents[1] / "bundled"  # in a wheel: see hatch_build.py
+
 
 def checkout() -> Path | None:
     """The clone of the repository that we are working in or were installed from, if any."""
@@ -24,13 +26,19 @@ def local_folder() -> Path:
 
 
 def published_folder() -> Path:
-    root = checkout()
-    if root is None:
-        raise ScanlibError(
-            "The published runs come with the scanlib repository, not with the installed package. "
-            "Run this inside a clone of the repository."
-        )
-    return root / "results" / "published"
+    return _of_the_book("results/published")
+
+
+def notebooks_folder() -> Path:
+    return _of_the_book("notebooks")
+
+
+def _of_the_book(name: str) -> Path:
+    """A folder of the clone, or else the copy of it that was installed with the package."""
+    folder = (checkout() or BUNDLED) / name
+    if not folder.is_dir():
+        raise ScanlibError(f"{folder} is missing. Install scanlib again.")
+    return folder
 
 
 @contextmanager

@@ -1,6 +1,5 @@
 """Which code and which machine produced a run."""
 
-import json
 import platform
 import re
 import subprocess
@@ -35,7 +34,7 @@ def processor() -> str:
 
 
 def _commit() -> str | None:
-    """The commit of the clone that holds this file, or the one that pip installed it from."""
+    """The commit of the clone that holds this file, or the one that this copy was made from."""
     package = Path(__file__).resolve().parents[1]
 
     def git(*arguments: str) -> str:
@@ -46,7 +45,6 @@ def _commit() -> str | None:
         if (package.parent / ".git").exists():
             edited = "-dirty" if git("status", "--porcelain", ".") else ""
             return git("rev-parse", "HEAD") + edited
-    with suppress(metadata.PackageNotFoundError, KeyError):
-        origin = metadata.distribution("scanlib").read_text("direct_url.json") or "{}"
-        return str(json.loads(origin)["vcs_info"]["commit_id"])
+    with suppress(OSError):  # a wheel and the book's source archive have this file
+        return (package / "COMMIT").read_text(encoding="utf-8").strip()
     return None

@@ -73,7 +73,8 @@ def effects(search: pd.DataFrame) -> Figure:
         for split, runs in splits:
             for factor, ax in zip(factors, panels, strict=False):
                 _effect(ax, runs if factor == "cell" else runs[runs.cell != "srn"], factor)
-                ax.set_ylabel(f"{split}\ntest accuracy (%)" * (factor == "cell"))
+                if factor == "cell":
+                    ax.set_ylabel(f"{split}\ntest accuracy (%)")
         for ax, label in zip(axes[-4:], ["Cell", "Layers", "Units", "Dropout"], strict=True):
             ax.set_xlabel(label)
         legend(figure, axes)

@@ -1,0 +1,71 @@
+"""What a chapter says of the reader's own run comes from that run."""
+
+from dataclasses import replace
+
+import pandas as pd
+import pytest
+
+from scanlib import PRESETS, OwnModel, Protocol, Split, load_split, plots
+from scanlib.book import labels
+from scanlib.book.chapter import Chapter
+from scanlib.machinery.runs import Run
+from scanlib.storage.store import Store
+from scanlib.studies.meta import experiments
+from scanlib.studies.scan import analysis
+from scanlib.studies.scan.experiments import both_models
+
+
+@pytest.fixture
+def chapter(tmp_path):
+    options = {"rerun": "one", "seed": 1000, "jobs": 1, "output_dir": tmp_path, "trials": 100_000}
+    return Chapter("exp2_addjump", **options)
+
+
+def test_a_protocol_that_is_given_is_trained_and_named(chapter, tiny, capsys):
+    protocol = Protocol(trials=4, learning_rate=0.1, batch_size=2)
+    ((_, record),) = chapter.fresh(chapter.run(tiny, "top-length", protocol), paper=1.2)
+    assert record.metrics["trials"] == 4
+    printed = capsys.readouterr().out
+    label = "tiny, top-length, seed 1000, torch (not the paper's protocol: trials=4, learning_rate"
+    assert printed.count(label) == 2  # before and after
+    assert "1.2%" not in printed and "the paper has no figure for this" in printed
+
+
+def test_the_paper_s_figure_is_that_of_the_run_s_own_condition():
+    def figure(*arguments, **options):
+        return labels.paper_figure(Run(*arguments, **options).specification())
+
+    jump = load_split("addprim_jump")
+    assert figure(jump, "top-jump") == "the paper: 1.2%"
+    assert figure("length", "top-length") == "the paper: 20.8%"
+    assert figure(jump, "top-jump", protocol=Protocol(500)).endswith("under its own protocol")
+    assert figure("length", "top-jump") is None
+    assert figure(jump, PRESETS["top-jump"].changed(hidden=99, cell=None)) is None
+    assert figure(jump, OwnModel(dict, "top-jump")) is None
+    assert figure(Split(jump.name, jump.train, jump.test[1:]), "top-jump") is None
+
+
+def test_a_later_study_s_run_names_what_no_published_run_has():
+    published = experiments.compact("permutation")
+    assert "unlike" not in labels.of_later_study(replace(published[0], seed=9), published)
+    label = labels.of_later_study(replace(published[0], dropout=0.3), published)
+    assert label.endswith("(unlike the published runs: dropout=0.3)")
+
+
+@pytest.mark.parametrize(("split", "panels"), [("addprim_jump", 1), ("length", 2)])
+def test_your_run_is_drawn_whatever_its_split(chapter, split, panels):
+    store = Store.published()
+    panel = plots.Panel(analysis.accuracies(store.results(both_models("addprim_jump"))), "model")
+    yours = chapter.row(store.find(Run(split, "overall-best")))
+    figure = plots.against_paper(*plots.with_your_run([panel], yours))
+    assert len(figure.axes) == panels
+    (star,) = (line for line in figure.axes[-1].lines if line.get_label() == "your run")
+    assert star.get_ydata() == yours.test[0]
+
+
+def test_a_figure_that_lacks_your_run_says_so(chapter):
+    runs = pd.DataFrame({"model": "a", "test": [10, 30], "status": "finished"})
+    for yours, note in (runs[:1], "Your own training"), (None, "The published runs only"):
+        figure = plots.against_paper(plots.Panel(runs, "model", fresh=yours))
+        chapter.show("fresh", figure, runs)
+        assert figure.get_supxlabel().startswith(note)
