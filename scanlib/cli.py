@@ -185,6 +185,16 @@ def score(
 
 
 @cli.command()
+@click.argument("folder", metavar="DIR", type=Path)
+def notebooks(folder: Path) -> None:
+    """Write the book's notebooks into DIR, ready to run."""
+    from scanlib.book.copies import write_notebooks
+
+    written = write_notebooks(folder.expanduser())
+    click.echo(f"Wrote {len(written)} notebooks to {folder}")
+
+
+@cli.command()
 @click.argument("experiments", metavar="[EXPERIMENT]...", nargs=-1)
 @click.option("--jobs", type=int, help="Runs at a time.  [default: all cores]")
 @click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
@@ -231,11 +241,13 @@ def reproduce(
 def publish(runs: str | None) -> None:
     """Copy the book's finished runs to results/published."""
     from scanlib.book import publishing
+    from scanlib.storage.files import checkout
     from scanlib.storage.store import Store
 
-    click.echo(
-        "\n".join(publishing.publish(_existing_store(runs) if runs else Store(), Store.published()))
-    )
+    if checkout() is None:
+        raise ScanlibError("Runs are published to the repository. Run this inside a clone of it.")
+    source = _existing_store(runs) if runs else Store()
+    click.echo("\n".join(publishing.publish(source, Store.published())))
 
 
 @cli.command()

@@ -15,6 +15,7 @@ from scanlib.errors import ScanlibError
 if TYPE_CHECKING:
     import pandas as pd
 
+BUNDLED = Path(__file__).resolve().parents[1] / "bundled"  # in a wheel: see hatch_build.py
 _FORMULA = re.compile(r"(?![+-](\d*\.?\d+(e[+-]?\d+)?|inf)\Z)\s*[=+\-@\t]")  # but not a number
 
 
@@ -33,13 +34,19 @@ def local_folder() -> Path:
 
 
 def published_folder() -> Path:
-    root = checkout()
-    if root is None:
-        raise ScanlibError(
-            "The published runs come with the scanlib repository, not with the installed package. "
-            "Run this inside a clone of the repository."
-        )
-    return root / "results" / "published"
+    return _of_the_book("results/published")
+
+
+def notebooks_folder() -> Path:
+    return _of_the_book("notebooks")
+
+
+def _of_the_book(name: str) -> Path:
+    """A folder of the clone, or else the copy of it that was installed with the package."""
+    folder = (checkout() or BUNDLED) / name
+    if not folder.is_dir():
+        raise ScanlibError(f"{folder} is missing. Install scanlib again.")
+    return folder
 
 
 @contextmanager
