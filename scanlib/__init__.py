@@ -8,8 +8,10 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from scanlib.bench.breakdown import Score, score
+    from scanlib.bench.breakdown import Score
     from scanlib.bench.comparison import compare
+    from scanlib.bench.judging import add_run, score
+    from scanlib.bench.listing import list_runs
     from scanlib.errors import ScanlibError
     from scanlib.grammar import Clause, Command, generate, interpret, parse
     from scanlib.machinery.runs import OwnModel
@@ -31,9 +33,11 @@ __all__ = [
     "ScanlibError",
     "Score",
     "Split",
+    "add_run",
     "compare",
     "generate",
     "interpret",
+    "list_runs",
     "load_split",
     "parse",
     "score",
@@ -41,8 +45,8 @@ __all__ = [
 ]
 
 # Lightest first: a name is looked for in each in turn.
-_MODULES = """errors grammar settings splits storage.records machinery.runs bench.breakdown network
-    machinery.sweep bench.comparison"""
+_MODULES = """errors grammar settings splits storage.records machinery.runs bench.judging
+    bench.listing network machinery.sweep bench.comparison"""
 
 
 def __getattr__(name: str) -> Any:

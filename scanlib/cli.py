@@ -12,7 +12,7 @@ import click
 
 import scanlib
 from scanlib.errors import RunsFailed, ScanlibError, suggestion
-from scanlib.settings import GATES, PRESETS, Protocol, preset
+from scanlib.settings import GATES, OPTIMIZERS, PRESETS, SCHEDULES, Protocol, preset
 
 if TYPE_CHECKING:
     from scanlib.storage.store import Store
@@ -79,6 +79,13 @@ def export(split: str, folder: Path, seed: int) -> None:
 @click.option("--batch-size", type=int, help="Trials in an update.  [default: 1]")
 @click.option("--validation", type=float, help="Share of training commands to set aside.")
 @click.option("--device", help="A PyTorch device, such as cuda.  [default: cpu]")
+@click.option("--optimizer", type=click.Choice(OPTIMIZERS), help="[default: adam]")
+@click.option("--weight-decay", type=float, help="[default: 0]")
+@click.option("--warmup", type=int, help="Updates over which the rate rises.  [default: 0]")
+@click.option("--schedule", type=click.Choice(SCHEDULES), help="Of the rate.  [default: constant]")
+@click.option("--label-smoothing", type=float, help="[default: 0]")
+@click.option("--keep", type=click.Choice(["last", "best"]), help="Weights.  [default: last]")
+@click.option("--sort-batches", is_flag=True, default=None, help="Batch lines of like length.")
 @click.option("--seed", default=0, show_default=True, help="Also draws a seeded split.")
 @click.option("--engine", type=click.Choice(["compiled", "torch"]), help="[default: compiled]")
 @out_option
@@ -163,25 +170,71 @@ def predict(weights: Path, command: tuple[str, ...]) -> None:
 @split_option
 @click.option("--test", "test_file", metavar="FILE", help="Your own test pairs.")
 @click.option("--column", metavar="NAME", help="The predictions' column or key, or its number.")
-@draw_option
+@click.option("--subset", is_flag=True, help="Score only the commands that the file names.")
+@click.option("--save-as", metavar="NAME", help="Also store them as a run of this name.")
+@click.option("--setting", "settings", metavar="KEY=VALUE", multiple=True, help="Of that run.")
+@click.option("--seed", default=0, show_default=True, help="Of that run, and of a seeded split.")
+@out_option
+@click.option("--force", is_flag=True, help="Replace that run if it holds other predictions.")
 @json_option
 def score(
     predictions: Path,
     split: str | None,
     test_file: str | None,
-    column: str | None,
-    seed: int,
+    save_as: str | None,
+    settings: tuple[str, ...],
+    out: str | None,
+    force: bool,
     as_json: bool,
+    **reading: Any,
 ) -> None:
-    """Score a file of PREDICTIONS.
+    """Score a file of PREDICTIONS, or the run in that folder.
 
-    It has one prediction a line in the order of the test file (for --split, the file that
+    A file has one prediction a line in the order of the test file (for --split, the file that
     `scanlib export` writes), or commands with their predictions in any order.
     """
-    if (split is None) == (test_file is None):
+    from scanlib.bench import judging
+
+    given = (
+        scanlib.Record.read(predictions) if (predictions / "record.json").exists() else predictions
+    )
+    if (split and test_file) or not (split or test_file or given != predictions):
         raise ScanlibError("Give either --split NAME or --test FILE.")
-    result = scanlib.score(predictions, split, test=test_file, seed=seed, column=column)
-    click.echo(json.dumps(asdict(result)) if as_json else str(result))
+    if save_as is None and (settings or out or force):
+        raise ScanlibError("--setting, --out and --force go with --save-as NAME.")
+    judged = judging.judge(given, split, test_file, **reading)
+    stored = {}
+    if save_as is not None:
+        record = judging.keep(judged, save_as, reading["seed"], _settings(settings), out, force)
+        click.echo(f"Stored as {record.folder}", err=True)
+        stored = {"id": record.id, "folder": str(record.folder)}
+    click.echo(json.dumps(asdict(judged.score) | stored) if as_json else str(judged.score))
+
+
+def _settings(given: tuple[str, ...]) -> dict[str, Any]:
+    """A value that is JSON, such as 64 or true, is read as that. Any other is text."""
+    settings = {}
+    for name, equals, value in (each.partition("=") for each in given):
+        if not (name and equals) or name in settings:
+            raise ScanlibError(
+                f"Give each setting once, as KEY=VALUE. That is not so for {name!r}."
+            )
+        try:
+            settings[name] = json.loads(value)
+        except ValueError:
+            settings[name] = value
+    return settings
+
+
+@cli.command()
+@click.option("--runs", "folder", metavar="DIR", help="Folder of runs.  [default: results/local]")
+@json_option
+def runs(folder: str | None, as_json: bool) -> None:
+    """List your runs, with their settings and their test accuracy."""
+    from scanlib.bench import listing
+
+    rows = listing.rows_of(folder)
+    click.echo(json.dumps(rows) if as_json else listing.as_text(rows))
 
 
 @cli.command()

@@ -8,14 +8,16 @@ from typing import Any
 
 import torch
 
+from scanlib.harness import guards
+from scanlib.harness.modern import KeepingBest
+from scanlib.harness.processor import one_thread
 from scanlib.interfaces import Build, EncoderDecoder, Seq2SeqTrainer
-from scanlib.machinery import guards
-from scanlib.machinery.processor import one_thread
 from scanlib.model import Seq2Seq
 from scanlib.network import Network
-from scanlib.scoring import count_test, tally, write_predictions
+from scanlib.scoring import count_test, tally
 from scanlib.settings import Architecture, Protocol
 from scanlib.splits import Lines, Split, set_aside, shuffled
+from scanlib.storage.predictions import write_predictions
 from scanlib.storage.records import CHECKPOINT, PREDICTIONS, WEIGHTS, Draft, OnProgress
 from scanlib.training import TorchTrainer, train_to_the_end
 from scanlib.vocabulary import Examples, Vocabulary
@@ -43,21 +45,26 @@ def train_and_test(
     samples = {name: shuffled(lines, "curve")[:size] for name, lines in parts.items() if lines}
 
     def monitor() -> dict[str, float]:
+        if isinstance(trainer, KeepingBest):
+            trainer.consider()
         now = replace(network, model=trainer.for_decoding())
         return {f"{name}_accuracy": sum(now._is_right(x)) / len(x) for name, x in samples.items()}
 
     with one_thread():
         shown = replace(split, train=train) if validation else split
         network, trainer = prepare(shown, model, protocol, seed, engine, threads)
+        if protocol.keep == "best":
+            trainer = KeepingBest(trainer, lambda: sum(network._is_right(validation)))
         progress = train_to_the_end(
             trainer, protocol.trials, protocol.batch_size, monitor, folder / CHECKPOINT, on_progress
         )
+        kept = trainer.go_back() if isinstance(trainer, KeepingBest) else {}
 
         trained = replace(network, model=trainer.for_decoding())
         commands, targets = zip(*split.test, strict=True)
         predictions = trained.examine(commands, targets)
         metrics = count_training(trained, train, validation) | count_test(predictions, targets)
-        metrics |= {"trials": progress.trials} | measure(trained, train)
+        metrics |= {"trials": progress.trials} | kept | measure(trained, train)
 
     write_predictions(folder / PREDICTIONS, predictions)
     network._write(folder / WEIGHTS)

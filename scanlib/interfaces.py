@@ -1,11 +1,15 @@
-"""What the rest of the package needs of a model and of a trainer."""
+"""What the rest of the package needs of a model, of a trainer and of a learner."""
 
-from collections.abc import Callable, Iterator, Mapping
-from typing import Any, Protocol, runtime_checkable
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, Protocol, runtime_checkable
 
 import numpy as np
 from numpy.typing import NDArray
-from torch import Tensor, nn
+
+if TYPE_CHECKING:
+    from torch import Tensor, nn
 
 
 class Module(Protocol):
@@ -59,3 +63,23 @@ class Trainer(Protocol):
 class Seq2SeqTrainer(Trainer, Protocol):
     def for_decoding(self) -> EncoderDecoder:
         """The model, or something quicker that answers as it does now."""
+
+
+@runtime_checkable
+class Learner(Protocol):
+    """Any method that trains itself, in scikit-learn's manner."""
+
+    def fit(self, commands: list[str], actions: list[str], /) -> object: ...
+
+    def predict(self, commands: list[str], /) -> Sequence[str | None]:
+        """The actions for each command. None or "" abstains, which counts as wrong."""
+
+
+@runtime_checkable
+class HasParameters(Protocol):
+    def get_params(self, deep: bool = ...) -> Mapping[str, Any]: ...
+
+
+@runtime_checkable
+class Seeded(Protocol):
+    random_state: object

@@ -6,6 +6,8 @@ from typing import Any
 from scanlib.errors import ScanlibError, at_least, check_choice, within
 
 GATES = {"srn": 1, "gru": 3, "lstm": 4}  # blocks of weights in each kind of cell
+OPTIMIZERS = ("adam", "adamw", "sgd")
+SCHEDULES = ("constant", "linear", "cosine", "inverse_sqrt")
 
 
 @dataclass(frozen=True)
@@ -73,8 +75,8 @@ def preset(name: str) -> Architecture:
 class Protocol:
     """How a network is trained. The default is the paper's protocol.
 
-    A trial presents one training line, drawn with replacement. A step is one update of Adam.
-    The last three fields need the PyTorch trainer.
+    A trial presents one training line, drawn with replacement. A step is one update.
+    `batch_size` and the fields after it need the PyTorch trainer.
     """
 
     trials: int = 100_000
@@ -86,16 +88,32 @@ class Protocol:
     batch_size: int = 1  # trials in a step
     validation: float = 0.0  # the share of training commands set aside, and scored
     device: str = "cpu"
+    optimizer: str = "adam"  # or "adamw", or "sgd"
+    weight_decay: float = 0.0
+    warmup: int = 0  # steps over which the learning rate rises
+    schedule: str = "constant"  # how it then falls: "linear", "cosine" or "inverse_sqrt"
+    label_smoothing: float = 0.0
+    keep: str = "last"  # or the weights that are "best" on validation
+    sort_batches: bool = False  # lines of like length share a batch
 
     def __post_init__(self) -> None:
         check_choice("loss", self.loss, ("sum", "mean"))
         check_choice("stop_at_eos", self.stop_at_eos, (True, False))
+        check_choice("optimizer", self.optimizer, OPTIMIZERS)
+        check_choice("schedule", self.schedule, SCHEDULES)
+        check_choice("keep", self.keep, ("last", "best"))
+        check_choice("sort_batches", self.sort_batches, (True, False))
         if not isinstance(self.device, str):
             raise ScanlibError(f"device must be a name such as 'cuda', not {self.device!r}.")
-        at_least(self, trials=1)
+        at_least(self, trials=1, warmup=0)
         at_least(self, batch_size=1, most=1_000_000)
         within(self, learning_rate="(0, inf)", clip="(0, inf)")
         within(self, teacher_forcing="[0, 1]", validation="[0, 1)")
+        within(self, weight_decay="[0, inf)", label_smoothing="[0, 1)")
+        if self.keep == "best" and not self.validation:
+            raise ScanlibError("keep='best' needs lines to judge by, as with validation=0.1.")
+        if self.sort_batches and self.batch_size == 1:
+            raise ScanlibError("sort_batches needs a batch_size above 1.")
 
     def shortened(self, steps: int) -> "Protocol":
         return replace(self, trials=min(self.trials, steps * self.batch_size))
@@ -113,4 +131,5 @@ class Protocol:
 
     @property
     def needs_torch(self) -> bool:
-        return self.batch_size > 1 or self.validation > 0 or self.device != "cpu"
+        compiled = ("trials", "learning_rate", "clip", "teacher_forcing", "loss", "stop_at_eos")
+        return any(change.partition("=")[0] not in compiled for change in self.departures)

@@ -7,17 +7,21 @@ import reprlib
 import warnings
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache, partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from scanlib import grammar
-from scanlib.errors import ScanlibError, some_of, suggestion, whole_number
+from scanlib.errors import ScanlibError, suggestion, whole_number
 from scanlib.pairs import Pair, is_scan, official_spelling
-from scanlib.reading import downloads
+from scanlib.reading import downloads, inspection
 from scanlib.reading.data import check_official, given_pairs, read_pairs
 from scanlib.reading.text import as_path
 from scanlib.storage.files import write_atomically, writing
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 Lines = Sequence[Pair]
 
@@ -52,20 +56,18 @@ class Split:
 
     def concerns(self) -> list[str]:
         """What could make a test score mislead: overlap, contradictions and unseen words."""
-        commands = Counter(line.command for line in {*self.train, *self.test})
-        found = {
-            "Test commands that also occur in training": (
-                {line.command for line in self.test} & {line.command for line in self.train}
-            ),
-            "Commands with contradictory actions": {x for x, n in commands.items() if n > 1},
-        }
-        for side, name in enumerate(["Command words", "Actions"]):
-            train, test = (
-                {word for line in part for word in line[side].split()}
-                for part in (self.train, self.test)
-            )
-            found[f"{name} in the test set that training never shows"] = test - train
-        return [f"{what} ({len(x):,}): {some_of(sorted(x))}." for what, x in found.items() if x]
+        return inspection.concerns(self.train, self.test)
+
+    def divergence(self) -> inspection.Divergence:
+        """The `atom` and `compound` divergence of the test from training, each from 0 to 1."""
+        return inspection.divergence(self.train, self.test)
+
+    def to_frame(self) -> "pd.DataFrame":
+        """A row for each line, with its `command`, `actions` and `part` ("train" or "test")."""
+        import pandas as pd
+
+        rows = [(*line, "train") for line in self.train] + [(*line, "test") for line in self.test]
+        return pd.DataFrame(rows, columns=["command", "actions", "part"])
 
     def export(self, folder: str | Path) -> None:
         """Write `train.txt` and `test.txt` in the official format. Other files are not replaced."""
@@ -104,22 +106,6 @@ class Split:
                 "words, use str(command)."
             ) from error
         return cls(name, *_divide(lambda command: command in test))
-
-
-@dataclass(frozen=True)
-class Recipe:
-    """A named split with other training lines, which are worked out only when needed.
-
-    Its runs are known by its name and its base's digest, so a change to `derive` needs a new name.
-    """
-
-    name: str
-    base: str
-    derive: Callable[[Lines, int], Lines] = field(compare=False)  # from training lines and a seed
-
-    def load(self, seed: int) -> Split:
-        base = load_split(self.base, seed)
-        return Split(self.name, self.derive(base.train, seed), base.test)
 
 
 def lines_digest(lines: Iterable[Pair]) -> str:
@@ -257,6 +243,14 @@ def check_name(name: object) -> None:
         hint = suggestion(name, names)
         found = repr(name) if isinstance(name, str) else reprlib.repr(name)
         raise ScanlibError(f"No split is called {found}.{hint} The splits: {', '.join(names)}.")
+
+
+def is_name(name: str) -> bool:
+    try:
+        check_name(name)
+    except ScanlibError:
+        return False
+    return True
 
 
 def _seed_of(name: str, seed: int) -> int:

@@ -18,6 +18,12 @@ def mean_and_sem(values: Sequence[float]) -> tuple[float, float]:
     return mean, float(np.std(values, ddof=1)) / math.sqrt(n) if n > 1 else math.nan
 
 
+def decimals(percent: float) -> int:
+    """Enough of them, up to four, that a score does not round to 0 or to 100."""
+    least = 2 if percent < 2 else 1
+    return next((n for n in range(least, 5) if 0 < round(percent, n) < 100), least)
+
+
 def plus_minus(values: Sequence[float]) -> str:
     """Mean ± SEM as the book prints it: with two decimals near zero, and one elsewhere."""
     mean, sem = mean_and_sem(values)

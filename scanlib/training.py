@@ -12,8 +12,9 @@ from torch import Tensor
 
 from scanlib import draws
 from scanlib.decoding import after_sos
+from scanlib.harness import modern
+from scanlib.harness.processor import without_onednn
 from scanlib.interfaces import EncoderDecoder, Trainer
-from scanlib.machinery.processor import without_onednn
 from scanlib.model import Seq2Seq
 from scanlib.settings import Protocol
 from scanlib.storage import checkpoints
@@ -34,7 +35,7 @@ class TorchTrainer:
         self, model: EncoderDecoder, lines: Examples, protocol: Protocol, seed: int
     ) -> None:
         self.model, self.lines, self.protocol, self.seed = model, lines, protocol, seed
-        self.optimizer = torch.optim.Adam(model.parameters(), lr=protocol.learning_rate)
+        self.optimizer = modern.optimizer_for(model, protocol)  # by default, Adam
 
     def train(self, start: int, stop: int) -> NDArray[np.float64]:
         """Run trials start ≤ n < stop. Returns the loss of each, or NaN once training diverges."""
@@ -44,11 +45,14 @@ class TorchTrainer:
         for first in range(start, stop, protocol.batch_size):
             last = min(first + protocol.batch_size, stop)
             trials = draws.draw_trials(self.seed, first, last, count, protocol.teacher_forcing)
+            if protocol.sort_batches:
+                trials = modern.sorted_batch(self.seed, first, self.lines, protocol)
             with without_onednn():
                 loss = self.loss(trials)
             self.optimizer.zero_grad()
             loss.mean().backward()
             norm = torch.nn.utils.clip_grad_norm_(self.model.parameters(), protocol.clip)
+            self.optimizer.param_groups[0]["lr"] = modern.rate_at(first, protocol)
             self.optimizer.step()
             losses += loss.tolist() if norm.isfinite() else [np.nan] * len(loss)
         return np.array(losses)
@@ -80,7 +84,12 @@ class TorchTrainer:
             logits = torch.cat(outputs, 1)
 
         taken = logits.shape[1]
-        each = torch.nn.functional.cross_entropy(logits.mT, targets[:, :taken], reduction="none")
+        each = torch.nn.functional.cross_entropy(
+            logits.mT,
+            targets[:, :taken],
+            reduction="none",
+            label_smoothing=self.protocol.label_smoothing,
+        )
         loss = (each * counted[:, :taken]).sum(1)
         return loss / counted.sum(1) if self.protocol.loss == "mean" else loss
 

@@ -12,7 +12,7 @@ from scanlib.studies.structure.runs import Learning
 from scanlib.studies.translation.corpus import load_corpus
 
 torch.set_num_threads(1)  # on tensors this small, further threads only wait for each other
-settings.register_profile("scanlib", deadline=None, print_blob=True)
+settings.register_profile("scanlib", deadline=None, derandomize=True)
 settings.load_profile("scanlib")
 
 

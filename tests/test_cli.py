@@ -66,11 +66,28 @@ def test_train_then_predict(scanlib, own_files):
 
 def test_every_setting_has_a_flag_that_reaches_the_run(scanlib, own_files):
     model = Architecture("gru", 1, 6, True, 0.2, relu_input=True, top_dropout=True)
-    protocol = Protocol(4, 0.01, 2.0, 0.9, "mean", False, 2, 0.25, "cpu:0")
+    protocol = Protocol(
+        4,
+        0.01,
+        2.0,
+        0.9,
+        "mean",
+        False,
+        2,
+        0.25,
+        "cpu:0",
+        "sgd",
+        0.1,
+        1,
+        "cosine",
+        0.1,
+        "best",
+        True,
+    )
     flags = []
     for name, value in (vars(model) | vars(protocol)).items():
         assert value != (vars(Architecture()) | vars(Protocol()))[name]
-        flag = "--" + "no-" * (value is False) + name.replace("_", "-")
+        flag = ("--no-" if value is False else "--") + name.replace("_", "-")
         flags += [flag] if isinstance(value, bool) else [flag, value]
     found = json.loads(scanlib("train", *own_files, *flags, "--json").out)
     given = Record.read(found["folder"]).specification

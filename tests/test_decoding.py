@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from scanlib import Architecture, Network, ScanlibError, load_split
 from scanlib.experiment import prepare
-from scanlib.machinery.processor import one_thread
+from scanlib.harness.processor import one_thread
 from scanlib.machinery.runs import Run
 from scanlib.model import Attention, Seq2Seq, State
 from scanlib.scoring import Prediction, error_kind

@@ -155,6 +155,8 @@ def test_each_figure_has_words_and_numbers_that_name_its_runs(name):
             numbers = pd.read_csv(NUMBERS / name / f"{figure}.csv", dtype=str)
             if figure == "task":  # which shows no run
                 continue
+            if figure == "comparison":  # which also has the figures of papers
+                numbers = numbers[numbers.source.isin(["yours", "scanlib"])]
             origins = numbers[["id", "commit"]].drop_duplicates()
             assert origins.commit.str.fullmatch("[0-9a-f]{40}").all()
             if "nbval-ignore-output" not in cell.metadata.tags:
@@ -299,7 +301,7 @@ def test_rerun_all_draws_from_the_reader_s_own_runs(warm_clone, name, request):
     paths = f"notebooks/{name}.ipynb", "results/local/out.ipynb"
     status, _, log = papermill(warm_clone, *paths, "--log-output", "-p", "rerun", "all", steps=1)
     assert status == 0, log
-    expected = 5 if name == "tutorial_own_model" else len(catalog.runs_of([name]))
+    expected = 11 if name == "tutorial_own_model" else len(catalog.runs_of([name]))
     if name == "exp12_vars":
         expected -= 6  # its longer runs, once shortened, are its shorter ones
     assert len(trained_in(warm_clone)) == expected

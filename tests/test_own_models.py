@@ -95,14 +95,12 @@ def test_the_comparison_table(tmp_path, tiny):
     table = scanlib.compare(
         Bag, [tiny, "addprim_jump"], [0, 1], protocol=protocol, jobs=1, out=tmp_path
     )
-    assert table[["split", "model", "source", "runs"]].to_numpy().tolist() == [
+    assert table[["split", "model", "source", "runs"]][:4].to_numpy().tolist() == [
         ["tiny", "Bag", "yours", 2],
         ["addprim_jump", "Bag", "yours", 2],
         ["addprim_jump", "overall-best", "scanlib", 5],
-        ["addprim_jump", "overall-best", "paper", 5],
-        ["addprim_jump", "top-jump", "scanlib", 5],
-        ["addprim_jump", "top-jump", "paper", 5],
+        ["addprim_jump", "top-jump", "scanlib", 25],
     ]
     assert table.note[0] == "not the paper's protocol: trials=64, batch_size=32"
-    assert table["mean"][[3, 5]].tolist() == [0.08, 1.2]
+    assert table["mean"][table.source == "paper"].tolist() == [0.08, 1.2]
     assert r"addprim\_jump" in table.to_latex(escape=True)

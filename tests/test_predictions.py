@@ -9,7 +9,8 @@ import pandas as pd
 import pytest
 
 from scanlib import ScanlibError, Split, cli, load_split, score
-from scanlib.scoring import Prediction, write_predictions
+from scanlib.scoring import Prediction
+from scanlib.storage.predictions import write_predictions
 from scanlib.storage.records import PREDICTIONS
 from scanlib.storage.store import Store
 from scanlib.studies.scan import experiments

@@ -16,7 +16,7 @@ from scanlib import Architecture, Network, Protocol, Record, ScanlibError, Split
 from scanlib.errors import RunsFailed
 from scanlib.machinery.runs import Run
 from scanlib.machinery.sweep import plan, run_all
-from scanlib.scoring import read_predictions
+from scanlib.storage.predictions import read_predictions
 from scanlib.storage.records import CHECKPOINT, PREDICTIONS, RECORD, WEIGHTS, identity
 from scanlib.storage.store import Store
 

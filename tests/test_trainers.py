@@ -16,7 +16,7 @@ from scanlib import draws
 from scanlib.compiled import elementwise, team
 from scanlib.compiled.simd import entry_point
 from scanlib.compiled.trainer import CompiledTrainer
-from scanlib.machinery.processor import one_thread
+from scanlib.harness.processor import one_thread
 from scanlib.model import Seq2Seq
 from scanlib.settings import Architecture, Protocol
 from scanlib.splits import load_split

@@ -51,7 +51,7 @@ def network_data(title: str, median: Result[Run]) -> dict[str, Any]:
         "seed": median.run.seed,
         "trained": "".join(f"{str(command) in trained:d}" for command in commands),
         "answers": [
-            0 if x.matches(command.actions) else letters(x.actions) + "…" * (not x.ended)
+            0 if x.matches(command.actions) else letters(x.actions) + ("" if x.ended else "…")
             for x, command in zip(outputs, commands, strict=True)
         ],
     }

@@ -6,7 +6,6 @@ In a page, the text between `<!-- generated: NAME -->` and `<!-- end -->` is rep
 import json
 import re
 from pathlib import Path
-from typing import Any
 
 import drawings
 import jupytext
@@ -18,6 +17,8 @@ from scanlib.book import catalog, scorecard
 from scanlib.book.chapter import COMMON
 from scanlib.claims import Row
 from scanlib.machinery.progress import duration
+from scanlib.machinery.runs import NetworkRun
+from scanlib.storage.records import Runnable
 from scanlib.storage.store import Store
 from scanlib.studies.scan import numbers
 
@@ -84,18 +85,18 @@ def _times(store: Store) -> str:
 
 
 def _hardware(store: Store) -> str:
-    def model(run: Any) -> str:
-        if not hasattr(run, "engine"):
+    def model(run: Runnable) -> str:
+        if not isinstance(run, NetworkRun):
             return f"a run of `{run.kind}`"
-        if run.model in PRESETS.values():
-            return f"`{run.model}`"
+        if run.design in PRESETS.values():
+            return f"`{run.design}`"
         return "another, on Tatoeba" if run.kind == "translation" else "another, on SCAN"
 
     results = store.results(catalog.runs_of())
     runs = pd.DataFrame(
         {
             "Model": model(run),
-            "Trainer": getattr(run, "engine", "its own"),
+            "Trainer": record.specification.get("engine", "its own"),
             "Processor": record.provenance["processor"],
             "seconds": record.metrics["cpu_seconds"],
         }

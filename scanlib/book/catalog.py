@@ -6,11 +6,13 @@ from typing import Any
 
 from scanlib.claims import Conclusion, Number, median_run
 from scanlib.errors import check_choice
+from scanlib.machinery.answer_runs import LearnerRun, OutsideRun
 from scanlib.storage.records import Record, Runnable, identity
 from scanlib.storage.store import Store
 from scanlib.studies.curriculum import experiments as curriculum
+from scanlib.studies.entry import Entry, Figure
 from scanlib.studies.meta import experiments as meta
-from scanlib.studies.scan import conclusions, numbers, search
+from scanlib.studies.scan import conclusions, entries, literature, numbers, search
 from scanlib.studies.scan import experiments as scan
 from scanlib.studies.structure import experiments as structure
 from scanlib.studies.symbols import experiments as symbols
@@ -27,6 +29,13 @@ EXPERIMENTS: dict[str, list[Runnable]] = OF_THE_PAPER | {
 
 # Run only when named, and in no chapter.
 ON_REQUEST: dict[str, list[Any]] = {"full_search": search.FULL_SEARCH}
+
+KINDS: dict[str, type[Runnable]] = {x.kind: type(x) for runs in EXPERIMENTS.values() for x in runs}
+KINDS[LearnerRun.kind], KINDS[OutsideRun.kind] = LearnerRun, OutsideRun
+
+# What a user's table is set beside: the book's runs on each split, and the figures of others.
+ENTRIES: list[Entry] = [*entries.ENTRIES, *meta.ENTRIES]
+FIGURES: list[Figure] = [*entries.FIGURES, *literature.FIGURES]
 
 CLAIMS: list[Number | Conclusion] = [
     *numbers.NUMBERS,
@@ -55,10 +64,12 @@ def declared_runs() -> list[Runnable]:
 
 def run_of(record: Record) -> Runnable | None:
     """The run that a record describes, if it can be told from the record or is declared."""
-    runs = _declared_of_kind(record.kind)
-    if not runs:
+    if record.kind not in KINDS:
         return None
-    run = type(next(iter(runs))).from_specification(record.specification)
+    runs, run = (
+        _declared_of_kind(record.kind),
+        KINDS[record.kind].from_specification(record.specification),
+    )
     if run is not None:
         return runs.get(run, run)  # only a declared run has the code of a model of its own
     same_seed = (x for x in runs if x.seed == record.specification["seed"])

@@ -20,7 +20,7 @@ from scanlib.book.tracing import origin
 from scanlib.claims import Conclusion
 from scanlib.errors import ScanlibError, check_choice, suggestion, whole_number
 from scanlib.machinery import progress, sweep, workers
-from scanlib.machinery.runs import Model, Run
+from scanlib.machinery.runs import Model, NetworkRun, Run
 from scanlib.settings import Protocol
 from scanlib.splits import Split
 from scanlib.storage.files import csv_bytes, write_atomically
@@ -198,7 +198,7 @@ class Chapter:
 
     def _announce(self, run: Runnable) -> None:
         print(f"Training {self._label(run.specification(), run)}.")
-        if getattr(run, "engine", None) == "compiled":
+        if isinstance(run, NetworkRun) and run.engine == "compiled":
             print("The first run on a machine also compiles the trainer.", flush=True)
         print(self.forecast(run), flush=True)
 
@@ -256,7 +256,7 @@ class _Reruns(Store):
 
 def _with_trials(run: Any, trials: int | None) -> Any:
     """A notebook's `trials` applies where the run's protocol has not chosen another number."""
-    if trials and hasattr(run, "protocol") and run.protocol.trials == Protocol.trials:
+    if trials and isinstance(run, NetworkRun) and run.protocol.trials == Protocol.trials:
         return replace(run, protocol=replace(run.protocol, trials=trials))
     return run
 

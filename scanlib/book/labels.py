@@ -11,7 +11,6 @@ import pandas as pd
 
 from scanlib import splits
 from scanlib.book.tracing import origin
-from scanlib.errors import ScanlibError
 from scanlib.settings import PRESETS, Architecture, Protocol
 from scanlib.storage.records import Record
 from scanlib.studies.scan import paper
@@ -54,9 +53,7 @@ def of_later_study(run: Any, published: Sequence[Any], shortened: bool = False) 
 def split_name(specification: Specification, shortened: bool = False) -> str:
     """The split's name, unless its lines are not those that scanlib knows by that name."""
     name: str = specification["data"]["name"]
-    try:
-        splits.check_name(name)
-    except ScanlibError:
+    if not splits.is_name(name):
         return name
     same = splits.digest_of(name, specification["seed"]) == specification["data"]["digest"]
     return name if same or shortened else f"{name} with other lines"

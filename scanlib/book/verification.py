@@ -10,9 +10,9 @@ from tqdm import tqdm
 
 from scanlib.book import catalog
 from scanlib.errors import DownloadFailed, ScanlibError, suggestion
-from scanlib.machinery.processor import one_thread
+from scanlib.harness.processor import one_thread
 from scanlib.machinery.sweep import run_all
-from scanlib.storage.records import OUTPUTS, WEIGHTS, Record, Runnable, identity
+from scanlib.storage.records import WEIGHTS, Record, Runnable, identity
 from scanlib.storage.store import Result, Store
 
 
@@ -91,7 +91,7 @@ def retrain(results: Sequence[Result[Runnable]]) -> Iterator[Repeat]:
     with tempfile.TemporaryDirectory(prefix="scanlib-") as folder:
         records = run_all([result.run for result in results], out=folder)
     for (_, stored), new in zip(results, records, strict=True):
-        name = WEIGHTS if WEIGHTS in stored.files else OUTPUTS
+        name = WEIGHTS if WEIGHTS in stored.files else next(iter(stored.files))
         yield Repeat(name, stored.files[name], new.files[name])
 
 

@@ -56,7 +56,7 @@ class BriefRun(StudyRun):
     def measure(self, outputs: dict[str, Any]) -> dict[str, Any]: ...
 
     def execute(self, folder: Path, on_progress: OnProgress) -> Draft:
-        from scanlib.machinery.processor import one_thread
+        from scanlib.harness.processor import one_thread
 
         started, cpu_started = time.perf_counter(), time.process_time()
         with one_thread():

@@ -5,8 +5,8 @@ import time
 from functools import cache
 
 from scanlib.experiment import prepare
+from scanlib.harness.processor import one_thread
 from scanlib.interfaces import Build
-from scanlib.machinery.processor import one_thread
 from scanlib.settings import Architecture, Protocol, recurrent_weights
 from scanlib.splits import Split, load_split
 

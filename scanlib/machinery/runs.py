@@ -1,28 +1,32 @@
 """The specification of a network's run: which data, which model, which protocol, which seed."""
 
 import inspect
+import json
 import uuid
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from scanlib import splits
 from scanlib.errors import ScanlibError, at_least, check_choice
+from scanlib.interfaces import Build
 from scanlib.machinery import repeating
-from scanlib.scoring import count_test, differences, read_predictions
+from scanlib.machinery.parameters import arguments_of, as_json
+from scanlib.machinery.run_data import Recipe, data_of, sample_of, sorted_split
+from scanlib.scoring import count_test
 from scanlib.settings import Architecture, Protocol, preset
-from scanlib.splits import Lines, Recipe, Split, shuffled
+from scanlib.splits import Lines, Split
+from scanlib.storage.predictions import differences, read_predictions
 from scanlib.storage.records import PREDICTIONS, Draft, OnProgress, Record, describe
 
 # PyTorch is imported only inside the methods that train: finding a published run needs none of it.
 if TYPE_CHECKING:
-    from scanlib.interfaces import Build
     from scanlib.network import Network
 
 ENGINES = ("compiled", "torch")
-SAMPLE = 60  # lines from each part of the split, in a shortened run
 
 
 @dataclass(frozen=True)
@@ -30,28 +34,33 @@ class OwnModel:
     """A model of your own: `build(words, actions)` makes it for vocabularies of those sizes.
 
     scanlib cannot tell when your code changes. So its runs are reused, and resumed, only if you
-    give both a name and a version, and you raise the version with each change.
+    give both a name and a version, and you raise the version with each change. If `build` is a
+    `functools.partial`, its keywords are recorded, and other values make another run.
     """
 
     build: Callable[[int, int], Any] = field(compare=False)
     name: str | None = None
     version: str | int | None = None
+    _settings: str = field(init=False, repr=False)  # JSON
 
     def __post_init__(self) -> None:
         is_built = "state_dict" in dir(type(self.build))
         if not callable(self.build) or is_built:
             raise ScanlibError(
-                "Give a function or class that builds the model, build(words, actions), and not "
-                f"a {type(self.build).__name__} object: every run needs fresh weights."
+                "Give a learner that has fit and predict, or a function or class that builds the "
+                f"model, build(words, actions), and not a {type(self.build).__name__} object: "
+                "every run needs fresh weights."
             )
         if not isinstance(self.name, str | None) or not isinstance(
             self.version, str | float | int | None
         ):
             raise ScanlibError("A model's name must be text, and its version text or a number.")
+        object.__setattr__(self, "_settings", as_json(arguments_of(self.build)))
 
     def __str__(self) -> str:
-        has_name = inspect.isclass(self.build) or inspect.isroutine(self.build)
-        return self.name or (self.build.__name__ if has_name else "model")
+        build = self.build.func if isinstance(self.build, partial) else self.build
+        has_name = inspect.isclass(build) or inspect.isroutine(build)
+        return self.name or (build.__name__ if has_name else "model")
 
 
 Model = str | Architecture | OwnModel | Callable[[int, int], Any]
@@ -72,7 +81,7 @@ class NetworkRun(ABC):
 
     @property
     @abstractmethod
-    def design(self) -> "Architecture | Build":
+    def design(self) -> Architecture | Build:
         """What the network is built from."""
 
     @abstractmethod
@@ -121,7 +130,7 @@ class NetworkRun(ABC):
         from scanlib.network import Network
         from scanlib.representations import moved_cosines
 
-        if self.design is _unknown_model:
+        if isinstance(self.design, partial) and self.design.func is _unknown_model:
             return None
         build = None if isinstance(self.design, Architecture) else self.design
         network, split = Network.load(record.weights, build), self.load_split()
@@ -142,7 +151,8 @@ class NetworkRun(ABC):
         check_choice("engine", self.engine, ENGINES)
         if needs_torch and self.engine != "torch":
             raise ScanlibError(
-                "Your own model, batches, a validation share or a device need engine 'torch'."
+                "Your own model needs engine 'torch', and so do batch_size and every setting that "
+                "follows it in Protocol."
             )
         check_choice("curve", self.curve, (True, False))
         at_least(self, seed=0, threads=1)
@@ -196,19 +206,12 @@ class Run(NetworkRun):
         return self.split if isinstance(self.split, str) else self.split.name
 
     @property
-    def design(self) -> "Architecture | Build":
+    def design(self) -> Architecture | Build:
         assert isinstance(self.model, Architecture | OwnModel)
         return self.model.build if isinstance(self.model, OwnModel) else self.model
 
     def load_split(self) -> Split:
-        split = self.split
-        if isinstance(split, str):
-            split = splits.load_split(split, self.seed)
-        elif isinstance(split, Recipe):
-            split = split.load(self.seed)
-        train, test = tuple(sorted(split.train)), tuple(sorted(split.test))
-        is_sorted = (train, test) == (split.train, split.test)
-        return split if is_sorted else Split(split.name, train, test)
+        return sorted_split(self.split, self.seed)
 
     def measure(self, network: "Network", train: Lines) -> dict[str, Any]:
         from scanlib.representations import table_1
@@ -223,31 +226,28 @@ class Run(NetworkRun):
         return super().estimate()
 
     def shortened(self, steps: int) -> "Run":
-        split = self.load_split()
-        train = split.train[:: len(split.train) // SAMPLE + 1]
-        sample = Split(split.name, train, shuffled(split.test, "sample")[:SAMPLE])
+        sample = sample_of(self.load_split())
         return replace(self, split=sample, protocol=self.protocol.shortened(steps))
 
     def specification(self, defaults: bool = True) -> dict[str, Any]:
-        split = self.split.base if isinstance(self.split, Recipe) else self.split
-        digest = splits.digest_of(split, self.seed) if isinstance(split, str) else split.digest
         model = describe(self.model, defaults)
         if isinstance(self.model, OwnModel):
             model = {"name": str(self.model), "version": self.model.version, "once": self._once}
-        return self._specify({"name": self.split_name, "digest": digest}, model, defaults)
+            if settings := json.loads(self.model._settings):
+                model["settings"] = settings
+        return self._specify(data_of(self.split, self.seed), model, defaults)
 
     @classmethod
     def from_specification(cls, specification: dict[str, Any]) -> "Run | None":
         name, given = specification["data"]["name"], specification["model"]
-        try:
-            splits.check_name(name)
-        except ScanlibError:
+        if not splits.is_name(name):
             return None
         if "name" not in given:
             return cls(name, Architecture(**given), **cls._settings(specification))
-        model = OwnModel(_unknown_model, given["name"], given["version"])
+        build = partial(_unknown_model, **given.get("settings", {}))
+        model = OwnModel(build, given["name"], given["version"])
         return cls(name, model, _once=given["once"], **cls._settings(specification))
 
 
-def _unknown_model(words: int, actions: int) -> Any:
+def _unknown_model(words: int, actions: int, /, **settings: object) -> Any:
     raise ScanlibError("This run's model is someone's own, and its code is not part of scanlib.")

@@ -5,8 +5,11 @@ from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from scanlib.errors import RunsFailed, ScanlibError, reason
+from scanlib.interfaces import EncoderDecoder, Learner
+from scanlib.machinery.answer_runs import LearnerRun
 from scanlib.machinery.progress import progress_bar, say
 from scanlib.machinery.repeating import can_compile
 from scanlib.machinery.runs import Model, NetworkRun, Run
@@ -19,7 +22,7 @@ from scanlib.storage.store import AnyRun, Store
 
 def train(
     split: str | Split,
-    model: Model = "overall-best",
+    model: Model | Learner = "overall-best",
     *,
     seed: int = 0,
     protocol: Protocol | None = None,
@@ -29,17 +32,29 @@ def train(
     curve: bool = True,
     jobs: int | None = None,
 ) -> Record:
-    """Train and evaluate one network, unless `out` has that run already and `force` is off.
+    """Train and evaluate one model, unless `out` has that run already and `force` is off.
 
+    The model is a preset's name, an `Architecture`, an `OwnModel` or a learner.
     With `curve=False` the learning curve has only the loss. `jobs` is the most cores to use.
     Neither changes the weights.
     """
     protocol = protocol or Protocol()
-    run = Run(split, model, seed=seed, protocol=protocol, engine=engine, curve=curve)
+    run = run_for(split, model, seed, protocol=protocol, engine=engine, curve=curve)
+    if isinstance(run, LearnerRun) and (engine or protocol != Protocol()):
+        raise ScanlibError("A learner trains itself, so it takes no protocol and no engine.")
     try:
         return run_all([run], out=out, jobs=jobs, force=force)[0]
     except RunsFailed as failed:
         raise failed.failures[0][1] from failed.failures[0][1].__cause__
+
+
+def run_for(split: str | Split, model: Any, seed: int, **training: Any) -> Run | LearnerRun:
+    """The run of a learner, or of a network with these settings for its training."""
+    if isinstance(model, Learner) and not isinstance(model, type):
+        return LearnerRun.of(split, model, seed)
+    if isinstance(model, Learner) and not isinstance(model, EncoderDecoder):
+        raise ScanlibError("Give a learner, as in Nearest(k=3), and not its class.")
+    return Run(split, model, seed=seed, **training)
 
 
 def run_all(

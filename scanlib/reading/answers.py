@@ -2,6 +2,7 @@
 
 import os
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,7 +13,8 @@ from scanlib.reading.key import Key
 from scanlib.reading.structured import from_python
 from scanlib.reading.table import Table, warn
 from scanlib.reading.text import as_path, read_lines
-from scanlib.scoring import HEADER, Prediction
+from scanlib.scoring import Prediction
+from scanlib.storage.predictions import HEADER
 
 BY_COMMAND, BY_ORDER, BY_ID, AS_STORED = "by command", "by order", "by id", "in sorted order"
 _CHOOSE = "Choose one with --column (in Python, column=)."
@@ -21,12 +23,13 @@ _CHOOSE = "Choose one with --column (in Python, column=)."
 class Answers(NamedTuple):
     source: str
     path: Path | None
-    predictions: list[Prediction]  # as they were written, one for each test line
+    predictions: list[Prediction]  # as they were written, one for each of the rows
     matched: str
     doubtful: str | None  # their column, if a file of answers would have it too
+    rows: Sequence[int]  # the test lines that they answer: all, unless they are a subset
 
 
-def read_answers(given: Any, key: Key, column: str | None = None) -> Answers:
+def read_answers(given: Any, key: Key, column: str | None = None, subset: bool = False) -> Answers:
     """From a file or a container. Of a file, or a table with named columns, the user is told."""
     path = as_path("predictions", given) if isinstance(given, str | os.PathLike) else None
     if path:
@@ -42,8 +45,14 @@ def read_answers(given: Any, key: Key, column: str | None = None) -> Answers:
     if commands is None:
         table = _with_blank_lines(table, len(key.lines))
     predictions = _predictions(table, chosen)
+    rows: Sequence[int] = range(len(key.lines))
     if commands is not None:
-        matched, order = BY_COMMAND, _by_command(table, commands, key)
+        found = _by_command(table, commands, key, subset)
+        matched, rows, order = BY_COMMAND, [*found], [*found.values()]
+    elif subset:
+        raise ScanlibError(
+            f"To score a subset, give each prediction with its command. {table.source} has none."
+        )
     else:
         _check_count(table, predictions, key)
         matched, order = _by_place(table, key)
@@ -54,7 +63,7 @@ def read_answers(given: Any, key: Key, column: str | None = None) -> Answers:
     name = headers.column_name(table.header[chosen]) if table.header else None
     named = name in headers.ANY_PREDICTION if name is not None else table.width == 1 or not path
     doubtful = None if named else table.label(chosen)
-    return Answers(table.source, path, [predictions[n] for n in order], matched, doubtful)
+    return Answers(table.source, path, [predictions[n] for n in order], matched, doubtful, rows)
 
 
 def _prediction_column(table: Table, column: str | None) -> int:
@@ -164,15 +173,15 @@ def _check_count(table: Table, given: list[Prediction], key: Key) -> None:
     )
 
 
-def _by_command(table: Table, column: int, key: Key) -> list[int]:
-    """Each test line's row. A command must occur as often as in the test."""
+def _by_command(table: Table, column: int, key: Key, subset: bool) -> dict[int, int]:
+    """Each test line's row. A command must occur as often as in the test, or less in a subset."""
     rows = defaultdict(list)
     for n, command in reversed([*enumerate(table.texts(column))]):
         rows[key.command(command)].append(n)
     wanted = Counter(line.command for line in key.lines)
     found = Counter({command: len(each) for command, each in rows.items()})
     faults = {
-        "missing": list(wanted - found),
+        "missing": [] if subset and found else list(wanted - found),
         "not in the test set": [command for command in found if command not in wanted][::-1],
         "repeated": [command for command in found - wanted if command in wanted],
     }
@@ -180,18 +189,19 @@ def _by_command(table: Table, column: int, key: Key) -> list[int]:
         listed = "; ".join(f"{len(x):,} {fault}: {some_of(x)}" for fault, x in faults.items() if x)
         guessed = table.header is None and table.unit == "line" and faults["not in the test set"]
         hint = " If the file has a header or no commands, give --column." if guessed else ""
+        if found and not found - wanted:
+            hint = " To score only those that it has, give --subset (in Python, subset=True)."
         raise ScanlibError(
             f"The commands in {table.source} are not those of the test set. {listed}.{hint}"
         )
-    return [rows[line.command].pop() for line in key.lines]
+    return {n: rows[x.command].pop() for n, x in enumerate(key.lines) if rows[x.command]}
 
 
 def _by_place(table: Table, key: Key) -> tuple[str, list[int]]:
     """Each test line's row, where there are no commands: by id if there is one, or by order."""
     places = [*range(len(key.lines))]
     if table.header == HEADER:
-        stored = sorted(places, key=lambda n: key.as_given[n])
-        return AS_STORED, sorted(places, key=stored.__getitem__)
+        return AS_STORED, sorted(places, key=key.in_sorted_order.__getitem__)
     ids = headers.ids_of(table)
     rows = {name: n for n, name in enumerate(ids)}
     for wanted in key.ids, [str(n) for n in places], [str(n + 1) for n in places]:

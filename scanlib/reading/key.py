@@ -79,6 +79,11 @@ class Key:
         self.lines = [Pair(self.command(x), self.answer(y)) for x, y in plain]
         self._known = {line.command for line in self.lines}
 
+    @property
+    def in_sorted_order(self) -> list[int]:
+        """The number of each line, in the order in which a run stores its predictions."""
+        return sorted(range(len(self.lines)), key=self.as_given.__getitem__)
+
     def command(self, text: str) -> str:
         text = self._commands.tidy(text)
         return official_command(text) if self.scan else text

@@ -21,7 +21,8 @@ def of_wording(
     name, spaced, foreign = answers.source, [], Counter[str]()
     known = {word for line in key.lines for word in line.actions.split()}
     known |= set(PAPER_SPELLING) if key.scan else {x for text in train for x in text.split()}
-    for (given, *_), (_, target) in zip(tidied, key.lines, strict=True):
+    for (given, *_), n in zip(tidied, answers.rows, strict=True):
+        target = key.lines[n].actions
         if given != target and given.replace(" ", "") == target.replace(" ", ""):
             spaced.append((given, target))
         else:

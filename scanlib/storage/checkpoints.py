@@ -75,8 +75,8 @@ def resume(path: Path, trainer: Trainer) -> Progress:
     return progress
 
 
-def adam_moments(model: Module, optimizer: torch.optim.Adam) -> dict[str, Tensor]:
-    """For each parameter, Adam's first moment stacked on its second."""
+def adam_moments(model: Module, optimizer: torch.optim.Optimizer) -> dict[str, Tensor]:
+    """For each parameter, Adam's first moment stacked on its second. Plain SGD has none."""
     return {
         name: torch.stack([state["exp_avg"], state["exp_avg_sq"]])
         for name, parameter in model.named_parameters()
@@ -85,7 +85,7 @@ def adam_moments(model: Module, optimizer: torch.optim.Adam) -> dict[str, Tensor
 
 
 def restore_adam(
-    model: Module, optimizer: torch.optim.Adam, moments: dict[str, Tensor], updates: int
+    model: Module, optimizer: torch.optim.Optimizer, moments: dict[str, Tensor], updates: int
 ) -> None:
     parameters = dict(model.named_parameters())
     for name, both in moments.items():

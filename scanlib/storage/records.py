@@ -112,7 +112,9 @@ class Record:
     def file(self, name: str) -> Path:
         """The path of one of the run's files, once it is known to be intact."""
         path = self.folder / name
-        if name not in self.files or not path.is_file():
+        if name not in self.files:
+            raise ScanlibError(f"The run {self.folder.name} has only {', '.join(self.files)}.")
+        if not path.is_file():
             raise ScanlibError(f"{path} was not kept. Train this run again to get it.")
         if sha256(path) != self.files[name]:
             raise ScanlibError(f"{path} is damaged: its checksum is not the one in its record.")

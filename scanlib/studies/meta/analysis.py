@@ -11,7 +11,8 @@ from scanlib.claims import Count, count
 from scanlib.grammar import VERBS
 from scanlib.machinery.runs import Run
 from scanlib.pairs import Pair
-from scanlib.scoring import Prediction, read_predictions
+from scanlib.scoring import Prediction
+from scanlib.storage.predictions import read_predictions
 from scanlib.storage.records import PREDICTIONS
 from scanlib.storage.store import Result
 from scanlib.studies.meta.runs import Meta

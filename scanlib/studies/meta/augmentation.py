@@ -6,8 +6,9 @@ from functools import lru_cache, partial
 from itertools import product
 
 from scanlib.grammar import DIRECTIONS, VERBS
+from scanlib.machinery.run_data import Recipe
 from scanlib.pairs import Pair
-from scanlib.splits import Lines, Recipe, shuffled
+from scanlib.splits import Lines, shuffled
 from scanlib.studies.meta.episodes import Lexicon, renamed
 
 # As in GECA's own SCAN runs.

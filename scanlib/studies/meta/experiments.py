@@ -5,6 +5,7 @@ from typing import Any
 
 from scanlib.claims import Conclusion, Finding, Number, count, mean_accuracy, on_means
 from scanlib.machinery.runs import Run
+from scanlib.studies.entry import Entry
 from scanlib.studies.meta.augmentation import recipe
 from scanlib.studies.meta.runs import SIZES, Meta, settings
 
@@ -74,6 +75,41 @@ GIVEN = {  # to each method, beyond the split's training pairs
     "Meta seq2seq, all of SCAN": f"{_FOR_EPISODES}; every frame of SCAN",
     "Meta seq2seq, own training set": f"{_FOR_EPISODES}; for length, short and long pairs apart",
 }
+_ON_TOP_JUMP = {
+    "Plain": "top-jump",
+    "Swapped words": "Swapped words, top-jump",
+    "GECA": "GECA, top-jump",
+}
+
+
+def _entry(method: str, split: str) -> Entry:
+    notes = [] if method in _ON_TOP_JUMP else [SMALLER]
+    if GIVEN[method] != "nothing":
+        notes.append(f"given {GIVEN[method]}")
+    if method == "GECA" and METHODS[method][split] == METHODS["Plain"][split]:
+        notes.append("it finds no new pair here, so these are plain runs")
+    if METHODS[method][split] == compact("around right", 5):
+        notes.append("its rate was raised after a first run")
+    return Entry(split, _ON_TOP_JUMP.get(method, method), METHODS[method][split], "; ".join(notes))
+
+
+ENTRIES = [_entry(method, split) for method, splits in METHODS.items() for split in splits]
+ENTRIES += [
+    Entry(JUMP, f"Meta seq2seq, {name}", runs, f"{size}given {GIVEN['Meta seq2seq, all of SCAN']}")
+    for name, runs, size in [
+        ("all of SCAN, at the paper's size", [PAPER_SIZE], ""),
+        ("by permutation", compact("permutation", 5), f"{SMALLER}; "),
+    ]
+]
+ENTRIES += [
+    Entry(split, str(runs[0]).removesuffix(", seed 0"), runs, SMALLER, is_variant=True)
+    for split, runs in [
+        (AROUND, [USUAL_RATE]),
+        (JUMP, compact("24 verbs")),
+        (JUMP, compact("permutation", support_loss=False)),
+        (JUMP, compact("permutation", decoder_attention=False)),
+    ]
+]
 GECA_LOGS = {JUMP: (86.7, 1.7), AROUND: (82.1, 3.6)}  # mean and SEM in its author's ten runs
 GECA_RETUNED = 99.94  # on add-jump, by Akyürek & Andreas (2021)
 # The generators whose leak is measured, beside those above.

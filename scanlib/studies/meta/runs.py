@@ -11,9 +11,10 @@ from typing import TYPE_CHECKING, Any, ClassVar
 from scanlib import splits
 from scanlib.errors import at_least, check_choice, within
 from scanlib.machinery.brief_runs import StudyRun
-from scanlib.machinery.runs import SAMPLE
+from scanlib.machinery.run_data import SAMPLE
 from scanlib.pairs import Pair
-from scanlib.scoring import Prediction, differences, read_predictions, tally, write_predictions
+from scanlib.scoring import Prediction, tally
+from scanlib.storage.predictions import differences, read_predictions, write_predictions
 from scanlib.storage.records import (
     CHECKPOINT,
     PREDICTIONS,
@@ -165,7 +166,7 @@ class Meta(StudyRun):
         """A fresh network, in its trainer."""
         import torch
 
-        from scanlib.machinery.guards import move_to_device
+        from scanlib.harness.guards import move_to_device
         from scanlib.studies.meta.network import MetaNetwork
         from scanlib.studies.meta.training import MetaTrainer
 
@@ -177,7 +178,7 @@ class Meta(StudyRun):
         )
 
     def execute(self, folder: Path, on_progress: OnProgress) -> Draft:
-        from scanlib.machinery.processor import one_thread
+        from scanlib.harness.processor import one_thread
         from scanlib.studies.meta.training import accuracies, answer
         from scanlib.training import train_to_the_end
 

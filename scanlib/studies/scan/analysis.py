@@ -12,8 +12,8 @@ import pandas as pd
 from scanlib.claims import Count, count
 from scanlib.grammar import VERBS, Clause, parse
 from scanlib.machinery.runs import Run
-from scanlib.scoring import read_predictions
 from scanlib.splits import Split
+from scanlib.storage.predictions import read_predictions
 from scanlib.storage.records import PREDICTIONS
 from scanlib.storage.store import Result
 

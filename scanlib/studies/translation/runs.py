@@ -6,10 +6,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from scanlib.errors import ScanlibError, at_least
-from scanlib.machinery.runs import SAMPLE, NetworkRun
-from scanlib.scoring import Prediction, read_predictions
+from scanlib.machinery.run_data import SAMPLE
+from scanlib.machinery.runs import NetworkRun
+from scanlib.scoring import Prediction
 from scanlib.settings import Architecture, preset
 from scanlib.splits import Lines, Split
+from scanlib.storage.predictions import read_predictions
 from scanlib.storage.records import PREDICTIONS, Draft, OnProgress, Record, describe
 from scanlib.studies.translation import probes
 from scanlib.studies.translation.corpus import NAMES, TATOEBA_DIGEST, Corpus, load_corpus
@@ -39,7 +41,7 @@ class Translation(NetworkRun):
             object.__setattr__(self, "model", preset(self.model))
         self._check_settings()
         if self.protocol.needs_torch:
-            raise ScanlibError("A translation run takes no batches, validation share or device.")
+            raise ScanlibError("A translation run takes only the settings of the compiled trainer.")
         at_least(self, copies=0, most=100_000)
 
     def __str__(self) -> str:

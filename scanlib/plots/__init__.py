@@ -1,0 +1,26 @@
+"""The book's figures. Each function takes tables and returns a figure."""
+
+from scanlib.plots.bars import Panel, against_paper, lacks_your_run, with_your_run
+from scanlib.plots.charts import dots_with_means, heat_maps, learning_curves, one_curve, scatters
+from scanlib.plots.style import FRESH, GREY, OTHER, OURS, PAPER, SERIES, WIDTH, grid_of_axes, legend
+
+__all__ = [
+    "FRESH",
+    "GREY",
+    "OTHER",
+    "OURS",
+    "PAPER",
+    "SERIES",
+    "WIDTH",
+    "Panel",
+    "against_paper",
+    "dots_with_means",
+    "grid_of_axes",
+    "heat_maps",
+    "lacks_your_run",
+    "learning_curves",
+    "legend",
+    "one_curve",
+    "scatters",
+    "with_your_run",
+]
