@@ -359,9 +359,9 @@ def _retrain(store: "Store", ids: tuple[str, ...]) -> None:
     from scanlib.book import verification
 
     results = verification.find_runs(store, ids)
-    for run, record in results:
-        if doubts := run.doubts():
-            click.echo(f"{record.id} cannot be expected to agree: {'; '.join(doubts)}.")
+    for result in results:
+        if doubts := verification.doubts(result):
+            click.echo(f"{result.record.id} cannot be expected to agree: {'; '.join(doubts)}.")
     agreed = 0
     for (run, record), repeat in zip(results, verification.retrain(results), strict=True):
         agreed += repeat.stored == repeat.new

@@ -11,6 +11,7 @@ from tqdm import tqdm
 from scanlib.book import catalog
 from scanlib.errors import DownloadFailed, ScanlibError, suggestion
 from scanlib.harness.processor import one_thread
+from scanlib.machinery.repeating import made_for_another_processor
 from scanlib.machinery.sweep import run_all
 from scanlib.storage.records import WEIGHTS, Record, Runnable, identity
 from scanlib.storage.store import Result, Store
@@ -84,6 +85,13 @@ def find_runs(store: Store, names: Sequence[str]) -> list[Result[Runnable]]:
         except ScanlibError as error:
             raise ScanlibError(f"Cannot train {record.folder.name} again: {error}") from error
     return results
+
+
+def doubts(result: Result[Runnable]) -> list[str]:
+    """Why new training cannot be expected to give the record's bits."""
+    if made_for_another_processor(result.record):
+        return [*result.run.doubts(), "it was compiled for the processor that trained it"]
+    return result.run.doubts()
 
 
 def retrain(results: Sequence[Result[Runnable]]) -> Iterator[Repeat]:

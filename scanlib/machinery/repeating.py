@@ -5,6 +5,9 @@ import warnings
 from functools import cache
 from importlib import metadata
 
+from scanlib.storage.provenance import FIXED
+from scanlib.storage.records import Record
+
 # What the published runs were trained with: Numba compiles, and PyTorch draws the first weights.
 TRIED = {"numba": "0.68", "torch": "2.13"}
 
@@ -22,6 +25,14 @@ def can_compile() -> bool:
         )
         return False
     return True
+
+
+def made_for_another_processor(record: Record) -> bool:
+    """A record that names no target was compiled natively. On our AMD machines that is the same."""
+    if record.specification.get("engine") != "compiled":
+        return False
+    target = record.provenance.get("target")
+    return target != FIXED if target else record.provenance["processor"] != "AMD EPYC"
 
 
 def doubts(compiled: bool) -> list[str]:

@@ -9,6 +9,8 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any
 
+FIXED = "x86-64-v3 tuned for znver3"  # the name of the target that the trainer is compiled for
+
 
 @cache
 def provenance() -> dict[str, Any]:
