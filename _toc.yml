@@ -36,9 +36,10 @@ parts:
       - file: book/manual/installing
       - file: book/manual/rerunning
       - file: book/manual/command_line
-      - file: book/manual/own_data
-      - file: book/manual/own_models
       - file: notebooks/tutorial_own_model
+      - file: book/manual/own_models
+      - file: book/manual/own_data
+      - file: book/manual/comparing
       - file: book/manual/api
       - file: book/manual/records
       - file: book/manual/performance

@@ -24,7 +24,7 @@ import scanlib
 from scanlib import draws
 from scanlib.book.scorecard import markdown
 from scanlib.experiment import prepare
-from scanlib.machinery.processor import one_thread
+from scanlib.harness.processor import one_thread
 from scanlib.machinery.runs import Run
 from scanlib.storage.provenance import processor
 from scanlib.training import TorchTrainer

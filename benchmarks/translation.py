@@ -11,7 +11,7 @@ import pandas as pd
 from scanlib.book.scorecard import markdown
 from scanlib.compiled import linear, team
 from scanlib.experiment import prepare
-from scanlib.machinery.processor import one_thread
+from scanlib.harness.processor import one_thread
 from scanlib.studies.translation.experiments import BASELINE
 
 WARM_UP, TRIALS, ROUNDS = 200, 300, 50

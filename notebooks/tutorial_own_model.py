@@ -11,22 +11,28 @@
 # ---
 
 # %% [markdown]
-# # Tutorial: your own model on your own split
+# # Tutorial: your own method beside the field's
 #
-# This notebook defines a split and a small Transformer, trains it, and gets a table for a paper.
-# Neither is one of Lake and Baroni's. The manual has the details of
-# [models](../book/manual/own_models.md) and of [data](../book/manual/own_data.md).
+# This notebook follows a researcher's day. She writes a short baseline, trains a Transformer, and
+# receives a file of predictions that were made elsewhere. Then she puts all three in one table,
+# beside this book's runs and the published figures. The manual has the details of
+# [methods](../book/manual/own_models.md), of [data](../book/manual/own_data.md) and of
+# [the table](../book/manual/comparing.md).
 
 # %% tags=["parameters"]
-rerun = "one"  # "none" trains nothing; "all" trains five seeds and not two
+rerun = "one"  # "none" trains no Transformer; "all" trains five seeds and not two
 seed = 1000
 jobs = None  # runs at a time; None uses every core
 output_dir = None  # where runs and figures go; None is results/local
 trials = 40_000
 
 # %% tags=["remove-cell"]
+import pandas as pd
+
 from scanlib.book.chapter import Chapter
+from scanlib.book.tracing import origin
 from scanlib.machinery.runs import Run
+from scanlib.storage.store import Store
 
 chapter = Chapter(
     "tutorial_own_model", rerun=rerun, seed=seed, jobs=jobs, output_dir=output_dir, trials=trials
@@ -34,35 +40,62 @@ chapter = Chapter(
 rerun, seed = chapter.rerun, chapter.seed
 
 # %% [markdown]
-# ## A split from a predicate
+# ## The split
 #
-# The predicate gets each command's parse, and says whether it belongs in the test set. Here a
-# network sees "opposite left" and sees "twice", but never in one clause.
-
+# A *split* divides SCAN's commands into training and test lines. In `addprim_turn_left`, training
+# has the command "turn left" alone, and the test has it in every longer command.
 
 # %% tags=["once"]
 import scanlib
 
-
-def is_test(command):
-    return any(
-        (clause.manner, clause.direction, clause.repeat) == ("opposite", "left", "twice")
-        for clause in command.clauses
-    )
-
-
-split = scanlib.Split.holding_out("opposite_left_twice", is_test)
+split = scanlib.load_split("addprim_turn_left")
 print(split)
 print(split.test[0])
-print("Concerns:", split.concerns())
 
 # %% [markdown]
-# ## A model
+# ## A baseline in ten lines
 #
-# A model is a `torch.nn.Module` that is built from the two vocabularies' sizes, and has two methods.
-# `encode` reads a batch of commands and returns a *state*: a tuple of tensors with the batch first.
-# `decode` reads one or more further actions, and returns logits for what follows each, with the new
-# state. This Transformer keeps the actions so far in its state.
+# A *learner* is any object with the methods `fit` and `predict`. This one remembers its training
+# lines. Asked a new command, it answers with the actions of the most similar one that it knows.
+
+# %% tags=["once"]
+from dataclasses import dataclass
+
+from sklearn.feature_extraction.text import CountVectorizer
+from sklearn.metrics import pairwise_distances_argmin
+
+
+@dataclass
+class Nearest:
+    longest: int = 2  # commands are compared by their runs of up to so many words
+
+    def fit(self, commands, actions):
+        self.counter = CountVectorizer(ngram_range=(1, self.longest))
+        self.known, self.actions = self.counter.fit_transform(commands).toarray(), actions
+
+    def predict(self, commands):
+        asked = self.counter.transform(commands).toarray()
+        return [self.actions[n] for n in pairwise_distances_argmin(asked, self.known)]
+
+
+# %% [markdown]
+# Training gives a *record* of the run, and `score` shows where the run went wrong.
+
+# %% tags=["nbval-ignore-output", "remove-cell"]
+split = chapter.yours(Run(split)).split  # unchanged, unless a test shortens the run
+
+# %% tags=["once", "nbval-ignore-output"]
+record = scanlib.train(split, Nearest(), seed=seed, out=output_dir)
+scanlib.score(record, split)
+
+# %% [markdown]
+# ## A Transformer
+#
+# scanlib can also do the training. It then needs a `torch.nn.Module` that is built from the sizes of
+# the two vocabularies, and has two methods. `encode` reads a batch of commands and returns a *state*,
+# which is a tuple of tensors with the batch first. `decode` reads one or more further actions, and
+# returns scores for what follows each, with the new state. This Transformer keeps the actions so far
+# in its state.
 
 
 # %% tags=["once"]
@@ -101,35 +134,88 @@ class Transformer(nn.Module):
 
 
 # %% [markdown]
-# ## Train it and tabulate
-#
-# With no `protocol`, any model trains exactly as the paper's did, one example at a time. To finish
-# sooner we use batches, fewer trials and full teacher forcing.
+# A *protocol* says how to train. The default is the paper's, with one example in each update. Here we
+# use batches, AdamW, a warm-up and a cosine schedule, and keep the weights that do best on a
+# hundredth of the training commands, which are set aside. These settings were not tuned.
 
 # %% tags=["once"]
-protocol = scanlib.Protocol(trials=trials, batch_size=32, learning_rate=0.002, teacher_forcing=1)
-seeds = range(seed, seed + {"none": 0, "one": 2, "all": 5}[rerun])
-print(protocol.label)
+from functools import partial
+
+transformer = partial(Transformer, width=48)  # the width is recorded with each run
+protocol = scanlib.Protocol(
+    trials=trials,
+    batch_size=32,
+    sort_batches=True,
+    teacher_forcing=1,
+    optimizer="adamw",
+    weight_decay=0.01,
+    learning_rate=0.003,
+    warmup=100,
+    schedule="cosine",
+    validation=0.01,
+    keep="best",
+)
+seeds = range(seed, seed + (5 if rerun == "all" else 2))
+
+# %% [markdown]
+# ## Predictions from elsewhere
+#
+# Suppose that a colleague sends a file of commands and predictions. We stand in for her with a file
+# from a careless interpreter, which takes "after" for "and". `add_run` stores it under a name.
+
+# %% tags=["once", "nbval-ignore-output"]
+import tempfile
+from pathlib import Path
+
+commands = [line.command for line in split.test]
+rows = [f"{x},{scanlib.interpret(x.replace('after', 'and'))}" for x in commands]
+with tempfile.TemporaryDirectory() as folder:
+    file = Path(folder, "careless.csv")
+    file.write_text("\n".join(["command,prediction", *rows]))
+    added = scanlib.add_run(file, split, name="careless", seed=seed, out=output_dir)
+print(f"{added.metrics['test_accuracy']:.1%}")
+
+# %% [markdown]
+# ## One table
+#
+# `compare` trains whatever is missing, from each seed. It adds the runs of this book on that split,
+# and the figures that papers report. `low` and `high` bound a 95% interval over seeds, and `p` is from
+# a test of the difference from the first row.
 
 # %% tags=["nbval-ignore-output", "remove-cell"]
-planned = chapter.yours(Run(split, Transformer, protocol=protocol))
-split, protocol = planned.split, planned.protocol  # unchanged, unless a test shortens the run
-if seeds:
+planned = chapter.yours(Run(split, transformer, protocol=protocol))
+protocol = planned.protocol
+if rerun != "none":
     print(chapter.forecast(planned, times=len(seeds)), flush=True)
 
 # %% tags=["once", "nbval-ignore-output"]
-if seeds:
-    table = scanlib.compare(
-        Transformer, [split], seeds, protocol=protocol, jobs=jobs, out=output_dir
-    )
-    print(table.round(2).to_csv(index=False))
-    print(table.to_latex(index=False, float_format="%.1f", escape=True))
+if rerun == "none":
+    table = scanlib.compare([Nearest(), "careless"], split, seeds, jobs=1, out=output_dir)
+else:
+    models = [transformer, Nearest(), "careless"]
+    table = scanlib.compare(models, split, seeds, protocol=protocol, jobs=jobs, out=output_dir)
+table.set_index("model")[["source", "runs", "mean", "low", "high", "p"]].round(3)
 
 # %% [markdown]
-# That is a table from real runs, as CSV and as LaTeX. It has a row for each split, with the
-# mean, its standard error, and a note of how the protocol differs from the paper's. Add one of the
-# paper's splits to the list, such as `"addprim_jump"`, and it gains rows for this book's runs and for the
-# paper's figures.
+# One call draws the table, and another writes it as LaTeX. Both take a path to save to. The notes
+# under the LaTeX table name each departure from the paper's protocol, and each figure's source.
+
+# %% tags=["once", "nbval-ignore-output"]
+figure = table.draw()
+print(table.latex())
+
+# %% tags=["once", "nbval-ignore-output", "remove-input"] mystnb={"image": {"alt": "The test accuracy of each model in the table, with every run as a dot."}}
+numbers = table.explode(["accuracies", "ids"]).rename(columns={"ids": "id"})
+stores = Store(output_dir), Store.published()
+origins = pd.DataFrame(origin(x) for store in stores for x in store.records())
+chapter.show("comparison", figure, numbers.merge(origins.drop_duplicates("id"), how="left"))
+
+# %% [markdown] tags=["caption"]
+# *What `table.draw()` gives. The Transformer is small and briefly trained, and "careless" stands in
+# for a real method's predictions.*
+
+# %% [markdown]
+# `scanlib.list_runs()`, or `scanlib runs` in a terminal, lists the runs that you now have.
 #
 # ## Run it
 #

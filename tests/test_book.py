@@ -2,12 +2,13 @@
 
 import re
 import shlex
+import shutil
 import textwrap
 
 import jupytext
 import pytest
 import repository
-from refresh_pages import PAGES, SCRIPTS, blocks, refreshed
+from refresh_pages import EXAMPLE, PAGES, SCRIPTS, blocks, example_predictions, refreshed
 
 from scanlib import cli
 from scanlib.bench import comparison
@@ -41,6 +42,7 @@ def examples(path):
 
 
 def test_generated_tables_are_current():
+    assert EXAMPLE.read_bytes() == example_predictions(Store.published())
     texts = blocks(Store.published())
     assert [page.name for page in PAGES if refreshed(page, texts) != page.read_text("utf-8")] == []
 
@@ -88,6 +90,7 @@ def shortened_training(tmp_path, monkeypatch):
     monkeypatch.setattr(comparison, "run_all", shortened)
     monkeypatch.setattr(files, "local_folder", lambda: tmp_path / "results" / "local")
     monkeypatch.chdir(tmp_path)
+    shutil.copy(EXAMPLE, tmp_path)
 
 
 @pytest.mark.slow

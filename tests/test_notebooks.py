@@ -155,11 +155,11 @@ def test_each_figure_has_words_and_numbers_that_name_its_runs(name):
             numbers = pd.read_csv(NUMBERS / name / f"{figure}.csv", dtype=str)
             if figure == "task":  # which shows no run
                 continue
-            if figure == "comparison":  # which also has the figures of papers
-                numbers = numbers[numbers.source.isin(["yours", "scanlib"])]
+            if figure == "comparison":  # which also has the reader's runs, and papers' figures
+                numbers = numbers[numbers.source == "scanlib"]
             origins = numbers[["id", "commit"]].drop_duplicates()
             assert origins.commit.str.fullmatch("[0-9a-f]{40}").all()
-            if "nbval-ignore-output" not in cell.metadata.tags:
+            if "nbval-ignore-output" not in cell.metadata.tags or figure == "comparison":
                 for run, commit in origins.to_numpy():
                     (folder,) = published.glob(f"*-{run}")
                     assert Record.read(folder).provenance["commit"] == commit

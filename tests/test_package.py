@@ -1,6 +1,7 @@
 """The package's shape, and the package as it is installed away from the repository."""
 
 import ast
+import graphlib
 import json
 import os
 import site
@@ -15,44 +16,61 @@ import scanlib
 
 PACKAGE = Path(scanlib.__file__).parent
 
-# A module imports only from its own row or the rows above. The first needs no PyTorch or Numba.
+# A module imports only from its own row or the rows above, as the manual's architecture page says.
 ROWS = [
-    "draws errors grammar pairs plots statistics settings vocabulary",
-    """claims reading scoring splits storage compiled decoding experiment machinery model network
-    representations training""",
+    "errors grammar pairs vocabulary draws settings scoring statistics interfaces plots",
+    "storage reading splits claims",
+    "model decoding network representations harness training compiled experiment",
+    "machinery",
     "studies",
-    "__init__ __main__ bench book cli",
+    "book",
+    "bench",
+    "__init__ __main__ cli",
 ]
 ROW_OF = {name: n for n, row in enumerate(ROWS) for name in row.split()}
 
 
-def imports():
-    """(importer, imported), each as the parts of its name below scanlib."""
-    for path in PACKAGE.rglob("*.py"):
-        importer = path.relative_to(PACKAGE).with_suffix("").parts
+def import_graph(package):
+    """What each module imports of the package, wherever in its text it does so."""
+    paths = {
+        ".".join(path.relative_to(package).with_suffix("").parts).removesuffix(".__init__"): path
+        for path in package.rglob("*.py")
+    }
+    graph = {name: set() for name in paths}
+    for importer, path in paths.items():
         for node in ast.walk(ast.parse(path.read_text("utf-8"))):
             if isinstance(node, ast.Import | ast.ImportFrom):
                 prefix = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
-                for package, *rest in ((prefix + x.name).split(".") for x in node.names):
-                    if package == "scanlib":
-                        yield importer, rest or ["__init__"]
+                for top, *parts in ((prefix + x.name).split(".") for x in node.names):
+                    assert top != "None", f"{importer} has a relative import"
+                    names = (".".join(parts[:n]) for n in range(len(parts), 0, -1))
+                    if top == "scanlib":
+                        graph[importer].add(next((x for x in names if x in paths), "__init__"))
+    return graph
 
 
-def test_imports_flow_one_way():
-    found = list(imports())
-    assert len(found) > 100
-    for importer, imported in found:
+def test_imports_flow_one_way_with_no_circle():
+    graph = import_graph(PACKAGE)
+    assert "experiment" in graph["machinery.runs"]  # which is imported inside a function
+    graphlib.TopologicalSorter(graph).prepare()
+    for importer, imported in ((x.split("."), y.split(".")) for x in graph for y in graph[x]):
         assert ROW_OF[imported[0]] <= ROW_OF[importer[0]], (importer, imported)
-        if imported[0] == "compiled":
-            assert importer[0] in ("compiled", "training"), importer
         if imported[0] == importer[0] == "studies":
-            assert imported[1] in (importer[1], "stacked"), (importer, imported)
+            assert imported[1] in (importer[1], "stacked", "entry"), (importer, imported)
 
 
-def test_the_first_row_and_the_scorecard_load_neither_torch_nor_numba():
-    modules = ", ".join(f"scanlib.{name}" for name in [*ROWS[0].split(), "cli", "book.scorecard"])
+def test_a_circle_inside_a_function_is_seen(tmp_path):
+    (tmp_path / "a.py").write_text("from scanlib.b import f")
+    (tmp_path / "b.py").write_text("def f():\n    from scanlib import a")
+    with pytest.raises(graphlib.CycleError):
+        graphlib.TopologicalSorter(import_graph(tmp_path)).prepare()
+
+
+def test_the_grammar_the_scorer_and_the_scorecard_load_neither_torch_nor_numba():
     program = (
-        f"import sys, {modules}; scanlib.score; print({{'torch', 'numba'}} & set(sys.modules))"
+        "import sys, scanlib.cli, scanlib.book.scorecard, scanlib.plots;"
+        "scanlib.score(['I_JUMP'], test=[('jump', scanlib.interpret('jump'))]); scanlib.list_runs;"
+        "print({'torch', 'numba'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "set()\n"
 

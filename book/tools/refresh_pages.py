@@ -12,12 +12,15 @@ import jupytext
 import levers
 import pandas as pd
 
+import scanlib
 from scanlib import PRESETS
 from scanlib.book import catalog, scorecard
 from scanlib.book.chapter import COMMON
 from scanlib.claims import Row
 from scanlib.machinery.progress import duration
-from scanlib.machinery.runs import NetworkRun
+from scanlib.machinery.repeating import made_for_another_processor
+from scanlib.machinery.runs import NetworkRun, Run
+from scanlib.storage.files import csv_bytes
 from scanlib.storage.records import Runnable
 from scanlib.storage.store import Store
 from scanlib.studies.scan import numbers
@@ -27,6 +30,13 @@ SCRIPTS = sorted(ROOT.glob("notebooks/*.py"), key=lambda x: (x.name.index("_"), 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "book").rglob("*.md")), *SCRIPTS]
 BLOCK = re.compile(r"(<!-- generated: (\w+) -->(\n?)).*?(<!-- end -->)", re.DOTALL)
 TIMES = json.loads((ROOT / "book" / "times.json").read_text("utf-8"))  # from time_notebooks.py
+EXAMPLE = ROOT / "book" / "manual" / "predictions.csv"  # the manual's file of real predictions
+EXAMPLE_RUN = Run("addprim_turn_left", "top-turn-left")
+
+
+def example_predictions(store: Store) -> bytes:
+    (result,) = store.results([EXAMPLE_RUN])
+    return csv_bytes(scanlib.score(result.record).items[["command", "prediction"]])
 
 
 def blocks(store: Store) -> dict[str, str]:
@@ -41,6 +51,8 @@ def blocks(store: Store) -> dict[str, str]:
         "later_totals": scorecard.totals(later),
         "later": _sections(later),
         "differences": scorecard.markdown(apart.drop(columns="Source")) if len(apart) else "None.",
+        "scored": f"```text\n{scanlib.score(EXAMPLE, EXAMPLE_RUN.split)}\n```",
+        "unrepeatable": str(sum(map(made_for_another_processor, store.records()))),
         "levers": levers.text(store),
         "hardware": _hardware(store),
         "times": _times(store),
@@ -116,6 +128,7 @@ def _hardware(store: Store) -> str:
 
 
 if __name__ == "__main__":
+    EXAMPLE.write_bytes(example_predictions(Store.published()))
     texts = blocks(Store.published())
     for page in PAGES:
         page.write_text(refreshed(page, texts), "utf-8", newline="\n")

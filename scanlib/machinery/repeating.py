@@ -10,6 +10,8 @@ from scanlib.storage.records import Record
 
 # What the published runs were trained with: Numba compiles, and PyTorch draws the first weights.
 TRIED = {"numba": "0.68", "torch": "2.13"}
+# These commits' published runs name no target. They were compiled natively, to the same code.
+ON_ZEN_3 = ("1967e08", "458eba5", "6253277", "860cf12", "f2e4a22", "f535c3b")
 
 
 @cache
@@ -28,11 +30,10 @@ def can_compile() -> bool:
 
 
 def made_for_another_processor(record: Record) -> bool:
-    """A record that names no target was compiled natively. On our AMD machines that is the same."""
     if record.specification.get("engine") != "compiled":
         return False
     target = record.provenance.get("target")
-    return target != FIXED if target else record.provenance["processor"] != "AMD EPYC"
+    return target != FIXED if target else str(record.provenance["commit"])[:7] not in ON_ZEN_3
 
 
 def doubts(compiled: bool) -> list[str]:

@@ -1,0 +1,194 @@
+"""Learners: anything with fit and predict."""
+
+import json
+import random
+import subprocess
+import sys
+import textwrap
+from dataclasses import dataclass
+from functools import partial
+from typing import ClassVar
+
+import numpy as np
+import pytest
+import torch
+from sklearn.feature_extraction.text import CountVectorizer
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.pipeline import make_pipeline
+from test_own_models import SHORT, Bag
+
+import scanlib
+from scanlib import OwnModel, Protocol, ScanlibError, Split
+from scanlib.book import verification
+from scanlib.storage.store import Store
+
+SPLIT = Split(
+    "x", [("a", "A"), ("a", "A"), ("b", "B")], [("a a", "A A"), ("b b", "B B"), ("c", "C")]
+)
+
+
+@dataclass
+class Lookup:
+    """Translates word by word, but only so many words."""
+
+    most: int = 9
+    calls: ClassVar[list] = []
+
+    def fit(self, commands, actions):
+        self.calls.append((commands, actions))
+        self.table = dict(zip(commands, actions, strict=True))
+
+    def predict(self, commands):
+        self.calls.append(commands)
+        answers = [[self.table.get(word) for word in x.split()[: self.most]] for x in commands]
+        return [None if None in words else "  ".join(words) for words in answers]
+
+
+class Plain:
+    def __init__(self, answers=None, random_state=None):
+        self.answers, self.random_state = answers, random_state
+
+    def fit(self, commands, actions):
+        self.drawn = self.random_state, random.random(), np.random.rand(), torch.rand(1).item()
+
+    def predict(self, commands):
+        return [str(self.drawn)] * len(commands) if self.answers is None else self.answers
+
+
+def test_a_learner_gets_a_record_and_never_a_test_answer(tmp_path):
+    Lookup.calls.clear()
+    record = scanlib.train(SPLIT, learner := Lookup(), out=tmp_path)
+    assert Lookup.calls == [(["a", "a", "b"], ["A", "A", "B"]), ["a a", "b b", "c"], ["a", "b"]]
+    counts = [record.metrics[f"{x}_{y}"] for x in ("train", "test") for y in ("correct", "total")]
+    assert counts == [3, 3, 2, 3]
+    assert record.specification["model"]["settings"] == {"most": 9}
+    assert "table" not in vars(learner)  # a copy was fitted
+    assert scanlib.score(record, SPLIT).items.prediction.tolist() == ["A A", "B B", ""]
+    with pytest.raises(ScanlibError, match="has only predictions"):
+        record.weights  # noqa: B018
+
+
+def test_other_settings_are_another_run_and_an_earlier_fit_is_not(tmp_path):
+    fitted = Lookup()
+    fitted.fit(["c"], ["C"])
+    learners = [Lookup(), fitted, Lookup(1), Plain(["A"] * 3), Plain(["B"] * 3)]
+    split = Split("x", [*SPLIT.train, ("d", "D")], SPLIT.test)
+    records = [scanlib.train(split, learner, out=tmp_path) for learner in learners]
+    assert records[0] == records[1] and len({record.id for record in records}) == 4
+    assert [record.metrics["test_correct"] for record in records[:3]] == [2, 2, 0]
+
+
+def test_an_edit_to_its_code_is_another_run(tmp_path):
+    source = """
+        WORD, fits = "A", 0
+        def answer(): return WORD * 1
+        class Mine:
+            def fit(self, commands, actions):
+                global fits
+                fits += 1
+            def predict(self, commands): return [answer() for _ in commands]
+    """
+
+    def ids(text):
+        exec(textwrap.dedent(text), names := {})
+        return {scanlib.train(SPLIT, names["Mine"](), out=tmp_path).id for _ in range(2)}
+
+    edits = [('"A"', '"B"'), ("* 1", "* 2"), ("[answer()", "[answer().lower()")]
+    assert len(ids(source) | ids(f"\n\n{source}")) == 1
+    assert len(ids(source).union(*(ids(source.replace(*edit)) for edit in edits))) == 4
+
+
+def test_the_seed_reaches_every_generator_and_the_caller_s_are_left_alone(tmp_path):
+    def drawn(seed):
+        record = scanlib.train(SPLIT, Plain(), seed=seed, out=tmp_path, force=True)
+        with pytest.warns(UserWarning, match="in no answer"):
+            return scanlib.score(record, SPLIT).items.prediction[0]
+
+    before = random.getstate(), np.random.get_state()[1].tolist(), torch.get_rng_state().tolist()
+    first = torch.rand(1, generator=torch.Generator().manual_seed(7)).item()
+    assert drawn(7) == str((7, random.Random(7).random(), np.random.RandomState(7).rand(), first))
+    assert before == (
+        random.getstate(),
+        np.random.get_state()[1].tolist(),
+        torch.get_rng_state().tolist(),
+    )
+
+
+@pytest.mark.filterwarnings("ignore:The number of unique classes")
+def test_a_pipeline_of_scikit_learn_is_a_learner(tmp_path, tiny):
+    def run(k):
+        pipeline = make_pipeline(CountVectorizer(), KNeighborsClassifier(k))
+        return scanlib.train(tiny, pipeline, out=tmp_path)
+
+    one, again, three = run(1), run(1), run(3)
+    assert one == again and one.id != three.id and one.metrics["train_accuracy"] > 0.9
+
+
+@pytest.mark.parametrize(
+    ("learner", "options", "message"),
+    [
+        (Plain(["A"]), {}, "returned 1 for 3"),
+        (Plain("A A"), {}, "in a list"),
+        (Plain([["A"]] * 3), {}, r"answers is \['A'\]"),
+        (Lookup, {}, "not its class"),
+        (CountVectorizer(), {}, "fit and predict"),
+        (Lookup(), {"protocol": Protocol(5)}, "no protocol"),
+    ],
+)
+def test_a_learner_that_does_not_fit_is_told_why(tmp_path, learner, options, message):
+    with pytest.raises(ScanlibError, match=message):
+        scanlib.train(SPLIT, learner, out=tmp_path, **options)
+    assert Store(tmp_path).records() == []
+
+
+class Sized(Bag):
+    def __init__(self, words, actions, width):
+        super().__init__(words, actions)
+
+
+def test_the_keywords_of_a_partial_are_recorded(tmp_path):
+    models = [OwnModel(partial(Sized, width=width), "sized", 1) for width in (32, 64, 32)]
+    table = scanlib.compare(models[:2], SPLIT, [0], protocol=SHORT, jobs=1, out=tmp_path)
+    assert table.model.tolist() == ["sized (width=32)", "sized (width=64)"]
+    assert scanlib.train(SPLIT, models[2], protocol=SHORT, out=tmp_path).id == table.ids[0][0]
+    settings = scanlib.list_runs(tmp_path).settings.tolist()
+    assert settings == [{"width": width, "trials": 20, "version": 1} for width in (32, 64)]
+
+
+def test_runs_of_one_s_own_verify_even_among_the_published(tmp_path):
+    out, split = tmp_path / "published", "addprim_turn_left"
+    named = OwnModel(partial(Sized, width=8), "sized", 1)
+    records = [
+        scanlib.train(split, named, protocol=Protocol(2, batch_size=2), curve=False, out=out),
+        scanlib.train(split, Lookup(), out=out),
+        scanlib.add_run({"turn left twice": "LTURN LTURN"}, split, "x", out=out, subset=True),
+    ]
+    checked = verification.verify(Store(out))
+    assert (checked.recounted, checked.skipped, checked.failures) == (3, [], [])
+    for record in records:
+        content = json.loads((path := record.folder / "record.json").read_text("utf-8"))
+        content["metrics"]["test_correct"] += 1
+        path.write_text(json.dumps(content), "utf-8")
+    assert len(verification.verify(Store(out)).failures) == 3
+
+
+@pytest.mark.slow
+def test_a_class_of_the_main_program_goes_to_other_processes_and_to_dask(tmp_path):
+    program = """
+        import dataclasses, os, scanlib
+        from distributed import LocalCluster
+
+        @dataclasses.dataclass
+        class Mine:
+            word: str
+            def fit(self, commands, actions): assert os.getpid() != PARENT
+            def predict(self, commands): return [self.word] * len(commands)
+
+        PARENT, split = os.getpid(), scanlib.Split("x", [("a", "A")], [("b", "A")])
+        print(*scanlib.compare([Mine("A"), Mine("B")], split, [0, 1], jobs=2, out="a")["mean"])
+        with LocalCluster(n_workers=1, host="127.0.0.1", dashboard_address=None) as cluster:
+            address = cluster.scheduler_address
+            print(*scanlib.compare(Mine("A"), split, [0, 1], scheduler=address, out="b")["mean"])
+    """
+    command = [sys.executable, "-c", textwrap.dedent(program)]
+    assert subprocess.check_output(command, cwd=tmp_path, text=True) == "100.0 0.0\n100.0\n"
