@@ -44,16 +44,26 @@ __all__ = [
     "train",
 ]
 
-# Lightest first: a name is looked for in each in turn.
-_MODULES = """errors grammar settings splits storage.records machinery.runs bench.judging
-    bench.listing network machinery.sweep bench.comparison"""
+_HOMES = {
+    "bench.breakdown": ["Score"],
+    "bench.comparison": ["compare"],
+    "bench.judging": ["add_run", "score"],
+    "bench.listing": ["list_runs"],
+    "errors": ["ScanlibError"],
+    "grammar": ["Clause", "Command", "generate", "interpret", "parse"],
+    "machinery.runs": ["OwnModel"],
+    "machinery.sweep": ["train"],
+    "network": ["Network"],
+    "settings": ["PRESETS", "Architecture", "Protocol"],
+    "splits": ["Split", "load_split"],
+    "storage.records": ["Record"],
+}
 
 
 def __getattr__(name: str) -> Any:
-    if name in __all__:
-        for module in _MODULES.split():
-            if found := getattr(import_module(f"scanlib.{module}"), name, None):
-                return found
+    for module, names in _HOMES.items():
+        if name in names:
+            return vars(import_module(f"scanlib.{module}"))[name]
     raise AttributeError(f"module 'scanlib' has no attribute {name!r}")
 
 

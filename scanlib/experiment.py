@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 import torch
@@ -44,17 +45,18 @@ def train_and_test(
     parts = {"train": train, "validation": validation, "test": split.test} if curve else {}
     samples = {name: shuffled(lines, "curve")[:size] for name, lines in parts.items() if lines}
 
-    def monitor() -> dict[str, float]:
-        if isinstance(trainer, KeepingBest):
-            trainer.consider()
-        now = replace(network, model=trainer.for_decoding())
-        return {f"{name}_accuracy": sum(now._is_right(x)) / len(x) for name, x in samples.items()}
-
     with one_thread():
         shown = replace(split, train=train) if validation else split
         network, trainer = prepare(shown, model, protocol, seed, engine, threads)
-        if protocol.keep == "best":
-            trainer = KeepingBest(trainer, lambda: sum(network._is_right(validation)))
+        if protocol.keep == "best":  # the paper keeps the last weights
+            trainer = KeepingBest(trainer, network, validation)
+
+        def monitor() -> dict[str, float]:
+            if isinstance(trainer, KeepingBest):
+                trainer.consider()
+            now = replace(network, model=trainer.for_decoding())
+            return {f"{name}_accuracy": fmean(now._is_right(x)) for name, x in samples.items()}
+
         progress = train_to_the_end(
             trainer, protocol.trials, protocol.batch_size, monitor, folder / CHECKPOINT, on_progress
         )
@@ -80,21 +82,21 @@ def prepare(
     threads: int = 1,
 ) -> tuple[Network, Seq2SeqTrainer]:
     """A fresh network with vocabularies from the training lines, and its trainer."""
-    commands, actions = zip(*split.train, strict=True)
-    source, target = Vocabulary(commands), Vocabulary(actions)
-    lines = Examples.of(split.train, source, target)
-    guards.check_memory(model, protocol, lines, len(source), len(target))
+    commands, answers = zip(*split.train, strict=True)
+    words, actions = Vocabulary(commands), Vocabulary(answers)
+    lines = Examples.of(split.train, words, actions)
+    guards.check_memory(model, protocol, lines, len(words), len(actions))
 
     torch.manual_seed(seed)
     if isinstance(model, Architecture):
-        module: EncoderDecoder = Seq2Seq(model, len(source), len(target))
+        module: EncoderDecoder = Seq2Seq(model, len(words), len(actions))
     else:
-        module = guards.build_own_model(model, source, target, commands[:3])
+        module = guards.build_own_model(model, words, actions, commands[:3])
     guards.move_to_device(module, protocol.device)
 
     # Room to overrun any answer by a third: 64 actions on SCAN, whichever part has the longest.
     longest = max(len(line.actions.split()) for line in (*split.train, *split.test))
-    network = Network(module, source, target, limit=max(64, longest * 4 // 3))
+    network = Network(module, words, actions, limit=max(64, longest * 4 // 3))
     if engine == "compiled" and isinstance(module, Seq2Seq):
         from scanlib.compiled.trainer import CompiledTrainer  # Numba loads only if it is used
 

@@ -23,8 +23,8 @@ from scanlib.storage.tensor_files import read_tensors, write_tensors
 from scanlib.vocabulary import MARKERS, SOS, Vocabulary
 
 BATCH = 256  # lines that are decoded together, unless they are long or the vocabulary is large
-BATCH_SIZE = 2**25  # numbers that a batch may take up, roughly
-STEP_SIZE = 2000  # and that one token does, beside its logits
+ROOM = 2**25  # numbers that a batch may take up, roughly
+PER_TOKEN = 2000  # and that one token does, beside its logits
 WEIGHTS_FORMAT = 1
 
 
@@ -194,7 +194,7 @@ class Network:
 
     def _size(self, command: str, actions: int = 0) -> int:
         """Roughly how many numbers it takes to read a command, and to score so many actions."""
-        return len(command.split()) * STEP_SIZE + (actions + 1) * (STEP_SIZE + len(self.actions))
+        return len(command.split()) * PER_TOKEN + (actions + 1) * (PER_TOKEN + len(self.actions))
 
     def _in_batches(
         self, function: Callable[[list[int]], Any], sizes: dict[int, int]
@@ -205,7 +205,7 @@ class Network:
         with self._evaluating():
             while len(results) < len(rows):
                 largest = sizes[rows[len(results)]]
-                count = min(BATCH, BATCH_SIZE // largest + 1)
+                count = min(BATCH, ROOM // largest + 1)
                 batch = rows[len(results) : len(results) + count]
                 batch = [n for n in batch if 8 * sizes[n] > largest]  # one long line pads no others
                 results.update(zip(batch, function(batch), strict=True))

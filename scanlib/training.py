@@ -27,7 +27,10 @@ TRAINING_SHARE = 0.9  # of a run's time, for its progress bar
 
 
 class TorchTrainer:
-    """Trains any module that has `encode` and `decode` methods like those of `Seq2Seq`."""
+    """Trains any module that has `encode` and `decode` methods like those of `Seq2Seq`.
+
+    Under the paper's protocol, `modern` gives plain Adam at a constant rate, and sorts nothing.
+    """
 
     target: str | None = None  # only a compiled trainer has one
 
@@ -35,7 +38,7 @@ class TorchTrainer:
         self, model: EncoderDecoder, lines: Examples, protocol: Protocol, seed: int
     ) -> None:
         self.model, self.lines, self.protocol, self.seed = model, lines, protocol, seed
-        self.optimizer = modern.optimizer_for(model, protocol)  # by default, Adam
+        self.optimizer = modern.optimizer_for(model, protocol)
 
     def train(self, start: int, stop: int) -> NDArray[np.float64]:
         """Run trials start ≤ n < stop. Returns the loss of each, or NaN once training diverges."""
@@ -59,15 +62,15 @@ class TorchTrainer:
 
     def loss(self, trials: draws.Trials) -> Tensor:
         """The loss (B,) of each trial. In the paper's protocol B is 1."""
-        commands, words, targets, steps = (
+        commands, command_lengths, targets, lengths = (
             torch.as_tensor(array, device=self.protocol.device)
             for array in self.lines.batch(trials.lines)
         )
-        counted = torch.arange(targets.shape[1], device=steps.device) < steps[:, None]  # (B, T)
+        counted = torch.arange(targets.shape[1], device=lengths.device) < lengths[:, None]  # (B, T)
         encoder_masks = self._masks(trials, draws.ENCODER, commands.shape[1])
         decoder_masks = self._masks(trials, draws.DECODER, targets.shape[1])
 
-        state = self.model.encode(commands, words, *encoder_masks)
+        state = self.model.encode(commands, command_lengths, *encoder_masks)
         if trials.forced[0]:  # a batch shares one coin
             logits, _ = self.model.decode(after_sos(targets), state, *decoder_masks)
         else:

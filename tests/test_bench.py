@@ -175,9 +175,22 @@ def test_latex_keeps_small_numbers_and_escapes_names(wide, tmp_path):
     assert "nan" not in text.lower() and r"Lake \& Baroni (2018)" in text
     chosen.draw(tmp_path / "table.pdf")
     assert (tmp_path / "table.pdf").read_bytes().startswith(b"%PDF")
-    if shutil.which("pdflatex"):
-        document = r"\documentclass{article}\begin{document}\input{table.tex}\end{document}"
-        subprocess.run(["pdflatex", "-halt-on-error", document], cwd=tmp_path, check=True)
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
+def test_the_latex_compiles_with_no_package(wide, tmp_path):
+    wide[~wide.model.str.contains("dropout")].latex(tmp_path / "table.tex")
+    document = r"\documentclass{article}\begin{document}\input{table.tex}\end{document}"
+    subprocess.run(["pdflatex", "-halt-on-error", document], cwd=tmp_path, check=True)
+    assert any(tmp_path.glob("*.pdf"))
+
+
+def test_splits_of_one_name_and_a_baseline_that_is_no_row(added):
+    other = Split("mine", [("v", "V")], [("w", "W")])
+    scanlib.add_run(["W"], other, "a_b", out=added)
+    with pytest.warns(UserWarning, match="no row 'a_b .k=9.' to test against"):
+        table = scanlib.compare("a_b", [SPLIT, other], baseline="a_b (k=9)", out=added)
+    assert table.split.tolist() == ["mine", "mine (2)"]
 
 
 def test_a_split_as_a_frame():

@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from scanlib import Architecture, Protocol, Record, cli, load_split
+from scanlib import Architecture, Network, Protocol, Record, cli, load_split
 from scanlib.book import catalog
 from scanlib.claims import median_run
 from scanlib.machinery.runs import Run
@@ -58,7 +58,8 @@ def test_train_then_predict(scanlib, own_files):
     given = Record.read(found["folder"]).specification
     assert (Architecture(**given["model"]), given["seed"]) == (Architecture("srn", 1, 8), 4)
 
-    assert scanlib("predict", found["weights"], "jump twice").out.endswith("\n")
+    answer = Network.load(found["weights"]).predict("jump twice")
+    assert scanlib("predict", found["weights"], "jump twice").out == f"{answer}\n"
     assert (
         "Did you mean 'twice'" in scanlib("predict", found["weights"], "jump twise", status=2).err
     )

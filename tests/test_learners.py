@@ -80,12 +80,18 @@ def test_other_settings_are_another_run_and_an_earlier_fit_is_not(tmp_path):
 
 def test_an_edit_to_its_code_is_another_run(tmp_path):
     source = """
-        WORD, fits = "A", 0
-        def answer(): return WORD * 1
+        import functools
+        word, fits, log, counts = "A", 0, [], {"fits": 0}
+        class Config: times = 1
+        @functools.cache
+        def answer(): return word * Config.times * 1
         class Mine:
+            RULES = {"a": ["A"], "b": lambda x: x + 7}
             def fit(self, commands, actions):
                 global fits
-                fits += 1
+                fits, self.word = fits + 1, word
+                log.append(fits)
+                counts["fits"] += 1
             def predict(self, commands): return [answer() for _ in commands]
     """
 
@@ -93,9 +99,10 @@ def test_an_edit_to_its_code_is_another_run(tmp_path):
         exec(textwrap.dedent(text), names := {})
         return {scanlib.train(SPLIT, names["Mine"](), out=tmp_path).id for _ in range(2)}
 
-    edits = [('"A"', '"B"'), ("* 1", "* 2"), ("[answer()", "[answer().lower()")]
+    edits = [('= "A"', '= "B"'), ("* 1", "* 2"), ("[answer()", "[answer().lower()")]
+    edits += [("times = 1", "times = 2"), ('["A"]', '["B"]'), ("+ 7", "+ 8")]
     assert len(ids(source) | ids(f"\n\n{source}")) == 1
-    assert len(ids(source).union(*(ids(source.replace(*edit)) for edit in edits))) == 4
+    assert len(ids(source).union(*(ids(source.replace(*edit)) for edit in edits))) == 7
 
 
 def test_the_seed_reaches_every_generator_and_the_caller_s_are_left_alone(tmp_path):

@@ -14,7 +14,7 @@ from scanlib.decoding import after_sos
 from scanlib.experiment import prepare
 from scanlib.harness.modern import KeepingBest, rate_at, sorted_batch
 from scanlib.machinery.runs import Run
-from scanlib.splits import set_aside
+from scanlib.pairs import Pair
 from scanlib.storage.store import Store
 
 
@@ -101,15 +101,18 @@ def test_the_best_weights_are_kept_also_across_an_interruption(
     torch.testing.assert_close(seen[80], last, atol=0, rtol=0)
 
 
-def test_the_best_is_judged_on_the_validation_lines(tmp_path):
-    pairs = [(f"a {n}", "A") for n in range(10)]
-    aside = set_aside(scanlib.Split("x", pairs, pairs).train, 0.1, 0)[1][0].command
-    split = scanlib.Split("x", [*pairs, *[("b", "B")] * 2], [("b", "C")])
-    record = scanlib.train(split, SMALL, protocol=replace(MODERN, validation=0.1), out=tmp_path)
+def test_the_best_is_judged_on_the_validation_lines(tmp_path, monkeypatch):
+    """They ask for the commonest answer to "b", which training gives first and then unlearns."""
+    split = scanlib.Split("x", [("a", "A")] * 5 + [("b", "B")], [("b", "B")])
+    monkeypatch.setattr("scanlib.experiment.set_aside", lambda x, *_: (x, [Pair("b", "A")]))
+    protocol = replace(MODERN, trials=400, learning_rate=0.003)
+    record = scanlib.train(split, SMALL, protocol=protocol, out=tmp_path)
     best = max(record.curve, key=lambda point: (point["validation_accuracy"], point["trial"]))
-    assert record.metrics["kept_trial"] == best["trial"]
-    assert record.metrics["validation_accuracy"] == best["validation_accuracy"] == 1
-    assert Network.load(record.weights).predict(aside) == "A"
+    assert record.metrics["kept_trial"] == best["trial"] < 400
+    assert (record.metrics["validation_accuracy"], record.curve[-1]["validation_accuracy"]) == (
+        1,
+        0,
+    )
 
 
 def test_departures_are_labelled_and_need_pytorch():

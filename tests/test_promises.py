@@ -16,7 +16,6 @@ from scanlib import Network, cli
 from scanlib.book import catalog, verification
 from scanlib.storage.records import WEIGHTS
 from scanlib.storage.store import Store
-from scanlib.studies.meta.network import MetaNetwork
 
 ARCHIVE = Path(__file__).with_name("released") / "656ac89.tar.xz"
 with tarfile.open(ARCHIVE) as archive:
@@ -52,11 +51,9 @@ def test_a_record_of_each_kind_opens_whole_and_is_reused(stored):
     for record in records:
         content = json.loads((record.folder / "record.json").read_text("utf-8"))
         assert content == {"format": 1} | {x: y for x, y in vars(record).items() if x != "folder"}
-        assert all(record.file(name).is_file() for name in record.files)
+        assert {record.file(x) for x in record.files} == {*record.folder.glob("[!r]*")}
         if record.kind != "seq2seq":
             assert store.find_or_train(catalog.run_of(record)) == record
-        if record.kind == "meta_seq2seq":
-            assert MetaNetwork.load(record.weights)
     checked = verification.verify(store)
     assert (checked.failures, checked.recounted, checked.decoded) == ([], 6, 2)
 

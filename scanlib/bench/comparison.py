@@ -14,10 +14,10 @@ from scanlib import statistics
 from scanlib.bench import listing
 from scanlib.bench.table import Comparison
 from scanlib.book import catalog
-from scanlib.errors import ScanlibError, suggestion
+from scanlib.errors import ScanlibError, some_of, suggestion
 from scanlib.interfaces import Learner
 from scanlib.machinery.answer_runs import OutsideRun
-from scanlib.machinery.run_data import is_on
+from scanlib.machinery.run_data import data_of, is_on
 from scanlib.machinery.runs import Model, Run
 from scanlib.machinery.sweep import run_all, run_for
 from scanlib.settings import PRESETS, Protocol
@@ -86,9 +86,9 @@ def compare(
         rows += [(split, _yours(split, group), group[0]) for group in groups]
     _tell_apart(rows)
     table = []
-    for split in splits:
+    for split, name in zip(splits, _numbered(map(_name_of, splits)), strict=True):
         yours = [row for where, row, _ in rows if where == split]
-        table += _tested([*yours, *theirs[split]], baseline)
+        table += [row | {"split": name} for row in _tested([*yours, *theirs[split]], baseline)]
     return Comparison(pd.DataFrame(table, columns=COLUMNS).astype({"sem": float, "runs": "Int64"}))
 
 
@@ -160,8 +160,14 @@ def _yours(split: str | Split, records: list[Record]) -> Row:
     notes = [settings, protocol.label if protocol.departures else ""]
     if first.kind == OutsideRun.kind:
         notes.append("predictions made elsewhere")
+    if any(
+        x.specification["data"]["digest"] != data_of(split, x.specification["seed"])["digest"]
+        for x in records
+    ):
+        notes.append("scored from a test file, so its training lines are not known")
     model = listing.model_of(first) + listing.subset_label(first)
-    return _of_runs(_name_of(split), model, "yours", records, notes)
+    subsets = {tuple(x.specification["subset"]) for x in records if "subset" in x.specification}
+    return _of_runs(_name_of(split), model, "yours", records, notes) | {"subset": subsets or None}
 
 
 def _tell_apart(rows: Sequence[tuple[Any, Row, Record]]) -> None:
@@ -173,10 +179,18 @@ def _tell_apart(rows: Sequence[tuple[Any, Row, Record]]) -> None:
         for row, settings in same:
             own = {x: y for x, y in settings.items() if any(z.get(x) != y for _, z in same)}
             row["model"] += f" ({listing.in_words(own)})" if own else ""
-    seen = Counter[tuple[Any, str]]()
-    for split, row, _ in rows:
-        seen[split, row["model"]] += 1
-        row["model"] += f" ({n})" if (n := seen[split, row["model"]]) > 1 else ""
+    for split in {split for split, _, _ in rows}:
+        own_rows = [row for where, row, _ in rows if where == split]
+        for row, name in zip(own_rows, _numbered(x["model"] for x in own_rows), strict=True):
+            row["model"] = name
+
+
+def _numbered(names: Iterable[str]) -> list[str]:
+    seen, numbered = Counter[str](), []
+    for name in names:
+        seen[name] += 1
+        numbered.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
+    return numbered
 
 
 def _of_others(split: str | Split, variants: bool) -> Iterator[Row]:
@@ -218,11 +232,17 @@ def _tested(rows: list[Row], baseline: str | None) -> list[Row]:
 
     named = [row for row in rows if baseline in (None, row["model"])]
     named = named or [row for row in rows if row["model"].startswith(f"{baseline} (")]
+    if rows and not named:
+        names = some_of([row["model"] for row in rows])
+        warnings.warn(
+            f"{rows[0]['split']} has no row {baseline!r} to test against, but {names}.",
+            stacklevel=3,
+        )
     for row in rows:
         if ours := spread(row):
             half = special.stdtrit(row["runs"] - 1, 0.975) * row["sem"]
             row["low"], row["high"] = max(row["mean"] - half, 0), min(row["mean"] + half, 100)
-        if named and row is not named[0]:
+        if named and row is not named[0] and row.get("subset") == named[0].get("subset"):
             row["difference"] = row["mean"] - named[0]["mean"]
             if ours and (base := spread(named[0])) and max(ours[1], base[1]) > 1e-9:
                 row["p"] = ttest_ind_from_stats(*ours, *base, equal_var=False).pvalue

@@ -170,8 +170,8 @@ def _split_of(record: Record, split: str | Split | None) -> Split:
         split = load_split(split or data["name"], record.specification["seed"])
     if not is_on(record.specification, split):
         raise ScanlibError(
-            f"{record.folder.name} is a run on {data['name']!r}, and these are not its lines. A "
-            f"split that is drawn at random needs the run's seed, {record.specification['seed']}."
+            f"{record.folder.name} is a run on {data['name']!r}, and these are not its lines. Give "
+            "the Split that it was trained on."
         )
     return split
 

@@ -55,7 +55,7 @@ def readable_records(store: Store) -> list[Record]:
 
 
 def model_of(record: Record) -> str:
-    if (model := record.specification.get("model")) is None:
+    if not isinstance(model := record.specification.get("model"), dict):
         return record.kind  # of a later study
     return str(model["name"] if "name" in model else Architecture(**model))
 
@@ -63,7 +63,7 @@ def model_of(record: Record) -> str:
 def settings_of(record: Record) -> dict[str, Any]:
     """The model's own settings, and how the run departs from the paper's protocol."""
     given = record.specification
-    if "model" not in given:
+    if not isinstance(given.get("model"), dict):
         return {name: x for name, x in given.items() if name not in ("data", "seed")}
     settings = dict(given["model"].get("settings", {}))
     others = describe(Protocol(**given.get("protocol", {})), defaults=False)
@@ -85,7 +85,7 @@ def in_words(settings: dict[str, Any]) -> str:
 
 def _row(record: Record) -> dict[str, Any]:
     given, metrics = record.specification, record.metrics
-    scores = {x: y for x, y in metrics.items() if x.endswith(("accuracy", "bleu"))}
+    scores = {x: y for x, y in metrics.items() if isinstance(y, float) and "seconds" not in x}
     return {
         "id": record.id,
         "split": (given.get("data") or {"name": ""})["name"] + subset_label(record),

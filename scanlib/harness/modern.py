@@ -1,7 +1,6 @@
 """Ways of training that the paper did not use. A `Protocol` asks for them; none is a default."""
 
 import math
-from collections.abc import Callable
 
 import numpy as np
 import torch
@@ -10,7 +9,9 @@ from torch import Tensor
 
 from scanlib import draws
 from scanlib.interfaces import EncoderDecoder, Module, Seq2SeqTrainer
+from scanlib.network import Network
 from scanlib.settings import Protocol
+from scanlib.splits import Lines
 from scanlib.vocabulary import Examples
 
 POOL = 50  # batches whose trials are sorted together
@@ -63,10 +64,10 @@ def sorted_batch(seed: int, first: int, lines: Examples, protocol: Protocol) -> 
 
 
 class KeepingBest:
-    """A trainer that remembers the weights with the best score. Of equals it keeps the latest."""
+    """A trainer that remembers the weights that do best on validation, or of equals the latest."""
 
-    def __init__(self, trainer: Seq2SeqTrainer, score: Callable[[], int]) -> None:
-        self.trainer, self.score = trainer, score
+    def __init__(self, trainer: Seq2SeqTrainer, network: Network, validation: Lines) -> None:
+        self.trainer, self.network, self.validation = trainer, network, validation
         self.model, self.target = trainer.model, trainer.target
         self.weights: dict[str, Tensor] = {}
         self.best, self.best_trial, self.trials = -1, 0, 0
@@ -74,6 +75,9 @@ class KeepingBest:
     def train(self, start: int, stop: int) -> NDArray[np.float64]:
         self.trials = stop
         return self.trainer.train(start, stop)
+
+    def score(self) -> int:
+        return sum(self.network._is_right(self.validation))
 
     def consider(self) -> None:
         if (score := self.score()) >= self.best:
@@ -91,6 +95,7 @@ class KeepingBest:
         return self.trainer.for_decoding()
 
     def moments(self) -> dict[str, Tensor]:
+        """With the best weights and their score, which a checkpoint must hold as well."""
         kept = {f"best/{name}": x for name, x in self.weights.items()}
         return self.trainer.moments() | kept | {"best/": torch.tensor([self.best, self.best_trial])}
 

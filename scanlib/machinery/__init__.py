@@ -1,4 +1,4 @@
-"""What makes runs safe to stop, quick to share out and possible to time.
+"""The kinds of run, and what makes runs safe to stop, quick to share out and possible to time.
 
-A first reading of the package can skip all of this.
+`sweep.train` is the way in. A first reading of the package can skip the rest.
 """

@@ -17,8 +17,9 @@ import numpy as np
 
 from scanlib import splits
 from scanlib.errors import ScanlibError, at_least
-from scanlib.interfaces import HasParameters, Learner, Seeded
-from scanlib.machinery.parameters import as_json, code_digest, parameters_of
+from scanlib.interfaces import Learner, Seeded
+from scanlib.machinery.fingerprints import code_digest
+from scanlib.machinery.parameters import as_json, declared_parameters, parameters_of
 from scanlib.machinery.run_data import OnlyTest, data_of, sample_of, sorted_split, sorted_test
 from scanlib.reading.key import Key
 from scanlib.scoring import Prediction, tally
@@ -73,7 +74,7 @@ class AnswerRun(ABC):
 
     def count(self, predictions: Sequence[Prediction]) -> dict[str, Any]:
         test = sorted_test(self.split, self.seed)
-        right = _are_right(predictions, test, self.subset or range(len(test)))
+        right = _right_once_tidied(predictions, test, self.subset or range(len(test)))
         return tally("test", sum(right), len(right))
 
     def recount(self, record: Record) -> dict[str, Any]:
@@ -135,7 +136,7 @@ class LearnerRun(AnswerRun):
             learner.fit([x.command for x in split.train], [x.actions for x in split.train])
             fitted = time.perf_counter()
             predictions = _ask(learner, split.test)
-            right = _are_right(_ask(learner, [*repeats]), [*repeats], range(len(repeats)))
+            right = _right_once_tidied(_ask(learner, [*repeats]), [*repeats], range(len(repeats)))
 
         write_predictions(folder / PREDICTIONS, predictions)
         by_line = sum(n for n, good in zip(repeats.values(), right, strict=True) if good)
@@ -149,9 +150,9 @@ def _fresh_copy(learner: Learner, seed: int) -> Learner:
     """Built again from its parameters where it declares them, so that no earlier fit is in it."""
     build: Any = type(learner)
     fresh: Learner | None = None
-    if isinstance(learner, HasParameters) or "__dataclass_fields__" in dir(learner):
+    if (declared := declared_parameters(learner)) is not None:
         with suppress(TypeError):  # its parameters may not be its constructor's
-            fresh = build(**copy.deepcopy(parameters_of(learner)))
+            fresh = build(**copy.deepcopy(declared))
     fresh = copy.deepcopy(learner) if fresh is None else fresh
     if isinstance(fresh, Seeded):
         object.__setattr__(fresh, "random_state", seed)  # even in a frozen dataclass
@@ -191,7 +192,9 @@ def _ask(learner: Learner, lines: Lines) -> list[Prediction]:
     return [Prediction(" ".join((answer or "").split())) for answer in answers]
 
 
-def _are_right(predictions: Sequence[Prediction], lines: Lines, rows: Iterable[int]) -> list[bool]:
+def _right_once_tidied(
+    predictions: Sequence[Prediction], lines: Lines, rows: Iterable[int]
+) -> list[bool]:
     """As `scanlib.score` would judge each."""
     key = Key(lines)
     return [

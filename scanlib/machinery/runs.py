@@ -92,6 +92,13 @@ class NetworkRun(ABC):
     def measure(self, network: "Network", train: Lines) -> dict[str, Any]:
         """What this kind of run records about its trained network, beside the usual scores."""
 
+    def check_measures(
+        self, network: "Network", train: Lines, metrics: dict[str, Any]
+    ) -> list[str]:
+        """How those differ from what the network gives now."""
+        moved = [name for name, x in self.measure(network, train).items() if metrics[name] != x]
+        return [f"its weights give other {name}." for name in moved]
+
     def execute(self, folder: Path, on_progress: OnProgress) -> Draft:
         from scanlib.experiment import train_and_test
 
@@ -128,17 +135,16 @@ class NetworkRun(ABC):
     def check_weights(self, record: Record) -> list[str] | None:
         from scanlib.experiment import count_training
         from scanlib.network import Network
-        from scanlib.representations import moved_cosines
 
         if isinstance(self.design, partial) and self.design.func is _unknown_model:
             return None
         build = None if isinstance(self.design, Architecture) else self.design
         network, split = Network.load(record.weights, build), self.load_split()
-        train, _ = splits.set_aside(split.train, self.protocol.validation, self.seed)
+        train, validation = splits.set_aside(split.train, self.protocol.validation, self.seed)
         predictions = network.examine(*zip(*split.test, strict=True))
-        counts = count_training(network, train)
+        counts = count_training(network, train, validation)
         faults = differences(record.file(PREDICTIONS), predictions, record.metrics, counts)
-        return faults + moved_cosines(network, train, record.metrics)
+        return faults + self.check_measures(network, train, record.metrics)
 
     def doubts(self) -> list[str]:
         return repeating.doubts(compiled=self.engine == "compiled")
@@ -217,6 +223,13 @@ class Run(NetworkRun):
         from scanlib.representations import table_1
 
         return table_1(network, train) if isinstance(self.model, Architecture) else {}
+
+    def check_measures(
+        self, network: "Network", train: Lines, metrics: dict[str, Any]
+    ) -> list[str]:
+        from scanlib.representations import moved_cosines
+
+        return moved_cosines(network, train, metrics)
 
     def estimate(self) -> float:
         from scanlib.machinery.estimates import on_scan

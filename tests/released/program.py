@@ -110,6 +110,8 @@ def use_every_name(folder):
 
 def use_every_flag(folder, run):
     """`run` takes the arguments of `scanlib`, and returns what it prints."""
+    import scanlib
+
     assert run("interpret", "jump twice") == "I_JUMP I_JUMP\n"
     run("export", "random_p99", folder, "--seed", 1)
     test = folder / "test.txt"
@@ -128,7 +130,8 @@ def use_every_flag(folder, run):
     keys = """train_accuracy test_accuracy validation_accuracy distinct_accuracy oracle_correct
         search_errors trials train_seconds cpu_seconds status engine departures weights folder"""
     assert trained.keys() >= set(keys.split())
-    assert run("predict", trained["weights"], "jump twice").endswith("\n")
+    answer = scanlib.Network.load(trained["weights"]).predict("jump twice")
+    assert run("predict", trained["weights"], "jump twice") == f"{answer}\n"
     assert "0 failures" in run("verify", "--runs", folder)
     row = json.loads(run("scorecard", "--runs", folder, "--json"))[0]
     assert row.keys() >= {"experiment", "claim", "paper", "ours", "runs", "verdict", "source"}
