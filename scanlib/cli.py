@@ -195,14 +195,11 @@ def score(
     """
     from scanlib.bench import judging
 
-    given = (
-        scanlib.Record.read(predictions) if (predictions / "record.json").exists() else predictions
-    )
-    if (split and test_file) or not (split or test_file or given != predictions):
+    if (split and test_file) or not (split or test_file or predictions.is_dir()):
         raise ScanlibError("Give either --split NAME or --test FILE.")
     if save_as is None and (settings or out or force):
         raise ScanlibError("--setting, --out and --force go with --save-as NAME.")
-    judged = judging.judge(given, split, test_file, **reading)
+    judged = judging.judge(predictions, split, test_file, **reading)
     stored = {}
     if save_as is not None:
         record = judging.keep(judged, save_as, reading["seed"], _settings(settings), out, force)
@@ -212,7 +209,7 @@ def score(
 
 
 def _settings(given: tuple[str, ...]) -> dict[str, Any]:
-    """A value that is JSON, such as 64 or true, is read as that. Any other is text."""
+    """A value that is JSON, such as 64 or true (or True), is read as that. Any other is text."""
     settings = {}
     for name, equals, value in (each.partition("=") for each in given):
         if not (name and equals) or name in settings:
@@ -220,14 +217,18 @@ def _settings(given: tuple[str, ...]) -> dict[str, Any]:
                 f"Give each setting once, as KEY=VALUE. That is not so for {name!r}."
             )
         try:
-            settings[name] = json.loads(value)
+            settings[name] = json.loads(
+                {"True": "true", "False": "false", "None": "null"}.get(value, value)
+            )
         except ValueError:
             settings[name] = value
     return settings
 
 
 @cli.command()
-@click.option("--runs", "folder", metavar="DIR", help="Folder of runs.  [default: results/local]")
+@click.option(
+    "--runs", "--out", "folder", metavar="DIR", help="Folder of runs.  [default: results/local]"
+)
 @json_option
 def runs(folder: str | None, as_json: bool) -> None:
     """List your runs, with their settings and their test accuracy."""

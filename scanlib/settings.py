@@ -1,5 +1,6 @@
 """What can be chosen about a network and about its training. The defaults are the paper's."""
 
+import math
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -112,11 +113,18 @@ class Protocol:
         within(self, weight_decay="[0, inf)", label_smoothing="[0, 1)")
         if self.keep == "best" and not self.validation:
             raise ScanlibError("keep='best' needs lines to judge by, as with validation=0.1.")
+        if self.warmup > self.steps:
+            raise ScanlibError(f"warmup counts updates, and this protocol has only {self.steps:,}.")
         if self.sort_batches and self.batch_size == 1:
             raise ScanlibError("sort_batches needs a batch_size above 1.")
 
     def shortened(self, steps: int) -> "Protocol":
-        return replace(self, trials=min(self.trials, steps * self.batch_size))
+        trials = min(self.trials, steps * self.batch_size)
+        return replace(self, trials=trials, warmup=min(self.warmup, steps))
+
+    @property
+    def steps(self) -> int:
+        return math.ceil(self.trials / self.batch_size)
 
     @property
     def departures(self) -> list[str]:

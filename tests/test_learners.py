@@ -121,6 +121,23 @@ def test_the_seed_reaches_every_generator_and_the_caller_s_are_left_alone(tmp_pa
     )
 
 
+def test_the_seed_reaches_a_constructor_or_the_user_is_warned(tmp_path):
+    @dataclass
+    class Early(Plain):
+        random_state: int = 0
+
+        def __post_init__(self):
+            self.answers = ["A" * self.random_state + " A"] * 3
+
+    split = Split("x", SPLIT.test, SPLIT.test)
+    runs = [scanlib.train(split, Early(), seed=seed, out=tmp_path) for seed in (0, 1)]
+    assert [run.metrics["test_correct"] for run in runs] == [0, 1]
+    late = Plain()
+    late.layer = torch.nn.Linear(1, 1)
+    with pytest.warns(UserWarning, match="Plain.layer is a network"):
+        scanlib.train(split, late, out=tmp_path)
+
+
 @pytest.mark.filterwarnings("ignore:The number of unique classes")
 def test_a_pipeline_of_scikit_learn_is_a_learner(tmp_path, tiny):
     def run(k):
@@ -128,6 +145,11 @@ def test_a_pipeline_of_scikit_learn_is_a_learner(tmp_path, tiny):
         return scanlib.train(tiny, pipeline, out=tmp_path)
 
     one, again, three = run(1), run(1), run(3)
+    pipelines = [make_pipeline(CountVectorizer(), KNeighborsClassifier(k)) for k in (1, 3)]
+    table = scanlib.compare(pipelines, tiny, [0], out=tmp_path)
+    assert table.model[1] == "Pipeline (steps=KNeighborsClassifier(n_neighbors=3))"
+    table = scanlib.compare(dict(zip("ab", pipelines, strict=True)), tiny, [0], out=tmp_path)
+    assert table.model.tolist() == ["a", "b"]
     assert one == again and one.id != three.id and one.metrics["train_accuracy"] > 0.9
 
 

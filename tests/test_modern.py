@@ -34,14 +34,14 @@ def test_schedules_worked_out_on_paper(schedule, rates):
 
 @pytest.mark.parametrize("optimizer", ["Adam", "AdamW", "SGD"])
 def test_updates_are_those_of_a_plain_pytorch_loop(tiny, optimizer):
-    settings = {"weight_decay": 0.3, "warmup": 4, "label_smoothing": 0.2, "teacher_forcing": 1}
+    settings = {"weight_decay": 0.3, "warmup": 3, "label_smoothing": 0.2, "teacher_forcing": 1}
     protocol = Protocol(6, 0.01, batch_size=2, optimizer=optimizer.lower(), **settings)
     network, trainer = prepare(tiny, replace(SMALL, dropout=0), protocol, 0, "torch")
     twin = copy.deepcopy(network.model)
     trainer.train(0, 6)
 
     plain = getattr(torch.optim, optimizer)(twin.parameters(), lr=0.01, weight_decay=0.3)
-    warming = torch.optim.lr_scheduler.LambdaLR(plain, lambda step: (step + 1) / 4)
+    warming = torch.optim.lr_scheduler.LambdaLR(plain, lambda step: (step + 1) / 3)
     for lines in draws.draw_trials(0, 0, 6, trainer.lines.size, 1).lines.reshape(3, 2):
         plain.zero_grad()
         for line in lines:
@@ -121,6 +121,7 @@ def test_departures_are_labelled_and_need_pytorch():
     assert Run("length", protocol=protocol).engine == "torch"
     for wrong, message in [
         ({"keep": "best"}, "validation=0.1"),
+        ({"trials": 320, "batch_size": 16, "warmup": 21}, "has only 20"),
         ({"sort_batches": True}, "batch_size above 1"),
         ({"optimizer": "AdamW"}, "Did you mean 'adamw'"),
     ]:

@@ -27,8 +27,9 @@ from refresh_notebooks import (
 from scanlib import Architecture, Protocol, ScanlibError, cli
 from scanlib.book import catalog
 from scanlib.book.chapter import COMMON, UNSUPPORTED, Chapter
+from scanlib.machinery.repeating import doubts
 from scanlib.machinery.runs import Run
-from scanlib.storage.records import RECORD, Record
+from scanlib.storage.records import RECORD, WEIGHTS, Record
 from scanlib.storage.store import Store
 
 ROOT = Path(__file__).parents[1]
@@ -246,8 +247,15 @@ def test_the_headline_command_trains_the_full_protocol(clone):
     (record,) = trained_in(clone)
     assert record == Store(clone / "results/local").find(Run("addprim_jump", "top-jump", seed=1000))
     assert record.metrics["trials"] == 100_000
-    assert record.metrics["train_accuracy"] >= 0.95
     assert record.metrics["test_accuracy"] < 0.10
+    if doubts(compiled=True):  # other bits are as good as another seed, and a few fit under 95%
+        assert record.metrics["train_accuracy"] >= 0.85
+    else:
+        assert record.metrics["train_accuracy"] >= 0.95
+        assert (
+            record.files[WEIGHTS]
+            == "3fd99f0561d07475fa01017132bcb5fe49320ef1b8265912e480de54a5bbbfb4"
+        )
     assert re.search(
         rf"Test accuracy: {record.metrics['test_accuracy']:.2%} .*the paper: 1.2%", log
     )

@@ -76,6 +76,18 @@ def test_a_model_that_does_not_fit_is_told_why(tmp_path, tiny, build, message):
         scanlib.train(tiny, build, protocol=SHORT, out=tmp_path)
 
 
+class Forgetful(Bag):
+    def decode(self, actions, state):
+        return super().decode(actions, state)[0], state
+
+
+def test_a_decoder_whose_steps_disagree_with_its_whole_is_warned_of(tmp_path, tiny, recwarn):
+    scanlib.train(tiny, Bag, protocol=SHORT, out=tmp_path)
+    assert not [x for x in recwarn if "other logits" in str(x.message)]
+    with pytest.warns(UserWarning, match="other logits"):
+        scanlib.train(tiny, Forgetful, protocol=SHORT, out=tmp_path)
+
+
 def test_a_validation_share_is_set_aside_but_never_a_repeated_line(tmp_path, tiny):
     split = Split("x", [*tiny.train[:40], *[("dax", "I_DAX")] * 5], tiny.test)
     record = scanlib.train(split, Bag, protocol=Protocol(20, validation=0.95), out=tmp_path)

@@ -23,7 +23,7 @@ from scanlib.scoring import error_kind
 from scanlib.settings import PRESETS
 from scanlib.splits import Split, is_name, load_split
 from scanlib.storage.predictions import read_predictions
-from scanlib.storage.records import PREDICTIONS, Record
+from scanlib.storage.records import PREDICTIONS, RECORD, Record
 from scanlib.storage.store import Store
 
 Predictions = str | Path | Record | Iterable[Any] | Mapping[str, str]
@@ -109,6 +109,8 @@ def keep(
 
 
 def judge(predictions: Any, split: Any, test: Any, seed: int, column: Any, subset: bool) -> Judged:
+    if isinstance(predictions, str | os.PathLike) and os.path.isfile(Path(predictions, RECORD)):
+        predictions = Record.read(Path(predictions))
     if isinstance(predictions, Record) and test is None:
         split = _split_of(predictions, split)
     if (split is None) == (test is None):

@@ -7,12 +7,13 @@ from typing import Any
 import pandas as pd
 
 from scanlib.errors import ScanlibError
+from scanlib.machinery.answer_runs import LearnerRun
 from scanlib.settings import Architecture, Protocol
 from scanlib.storage.records import Record, describe
 from scanlib.storage.store import Store
 
 COLUMNS = ["id", "split", "model", "seed", "settings", "test_accuracy", "scores"]
-COLUMNS += ["seconds", "commit", "kind", "status", "folder"]
+COLUMNS += ["seconds", "commit", "kind", "status", "code", "folder"]
 
 
 def list_runs(folder: str | Path | None = None) -> pd.DataFrame:
@@ -37,8 +38,9 @@ def as_text(rows: list[dict[str, Any]]) -> str:
     for row in rows:
         accuracy = "" if row["test_accuracy"] is None else f"{row['test_accuracy']:.2%}"
         remark = " (diverged)" if row["status"] == "diverged" else ""
+        code = {"code": row["code"]} if row["code"] else {}
         names = [str(row[name]) for name in lines[0][:4]]
-        lines.append([*names, accuracy + remark, in_words(row["settings"])])
+        lines.append([*names, accuracy + remark, in_words(row["settings"] | code)])
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     text = "\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines)
     return text if rows else "There are no runs."
@@ -98,5 +100,6 @@ def _row(record: Record) -> dict[str, Any]:
         "commit": record.provenance.get("commit"),
         "kind": record.kind,
         "status": record.status,
+        "code": given["model"]["code"] if record.kind == LearnerRun.kind else None,
         "folder": str(record.folder),
     }

@@ -2,16 +2,17 @@
 
 import math
 import sys
+import warnings
 from collections.abc import Sequence
 
 import psutil
 import torch
-from torch import nn
+from torch import Tensor, nn
 
 from scanlib.errors import ScanlibError, reason
 from scanlib.interfaces import Build, EncoderDecoder, Module
 from scanlib.settings import Architecture, Protocol, recurrent_weights
-from scanlib.vocabulary import Examples, Vocabulary
+from scanlib.vocabulary import SOS, Examples, Vocabulary
 
 COPIES = 9  # of each weight: itself, its gradient or twin, two moments, and a checkpoint of those
 KEPT = 10  # numbers that a backward pass keeps for each unit at each step, at the least
@@ -76,11 +77,12 @@ def build_own_model(
     with torch.no_grad():
         if (state := model.encode(tokens, lengths)) is None:
             raise ScanlibError("encode must return a state, for decode to start from.")
-        output: object = model.decode(tokens.new_ones(shape[:2]), state)
+        output: object = model.decode(_probe(tokens, len(target)), state)
     match output:
         case (torch.Tensor() as logits, state) if logits.shape == shape:
             parts = state if isinstance(state, tuple | list) else [state]
             if all(isinstance(x, torch.Tensor) and x.shape[:1] == shape[:1] for x in parts):
+                _check_steps(model, tokens, lengths, logits)
                 return model
             raise ScanlibError(
                 "A model's state must be a tuple of tensors that have the batch first."
@@ -89,6 +91,27 @@ def build_own_model(
         f"For actions of shape {shape[:2]}, decode must return (logits, state) with logits "
         f"of shape {shape}: one row for each action that it was just given."
     )
+
+
+def _check_steps(model: EncoderDecoder, commands: Tensor, lengths: Tensor, whole: Tensor) -> None:
+    """Training gives `decode` whole targets, and testing gives it one action at a time."""
+    state, steps = model.encode(commands, lengths), []
+    with torch.no_grad():
+        for action in _probe(commands, whole.shape[-1]).split(1, dim=1):
+            logits, state = model.decode(action, state)
+            steps.append(logits)
+    if not torch.allclose(torch.cat(steps, 1), whole, rtol=1e-3, atol=1e-4):
+        warnings.warn(
+            f"{type(model).__name__}.decode gives other logits for two actions at once than for "
+            "one after the other. If it looks ahead, or does not return its new state, it will "
+            "score badly.",
+            stacklevel=2,
+        )
+
+
+def _probe(commands: Tensor, actions: int) -> Tensor:
+    """Two inputs (B, 2) for the decoder: the start marker, and then the last action."""
+    return commands.new_tensor([[SOS, actions - 1]] * len(commands))
 
 
 def move_to_device(model: Module, device: str) -> None:

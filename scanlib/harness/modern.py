@@ -30,8 +30,7 @@ def rate_at(first: int, protocol: Protocol) -> float:
     step = first // protocol.batch_size
     if step < protocol.warmup:
         return protocol.learning_rate * (step + 1) / protocol.warmup
-    steps = math.ceil(protocol.trials / protocol.batch_size)
-    done = (step - protocol.warmup) / max(steps - protocol.warmup, 1)
+    done = (step - protocol.warmup) / max(protocol.steps - protocol.warmup, 1)
     shares = {
         "constant": 1.0,
         "linear": 1 - done,

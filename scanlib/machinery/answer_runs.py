@@ -5,6 +5,7 @@ import json
 import random
 import reprlib
 import time
+import warnings
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -120,6 +121,12 @@ class LearnerRun(AnswerRun):
     def of(cls, split: str | Split, learner: Learner, seed: int) -> Self:
         given = {x: y for x, y in parameters_of(learner).items() if x != "random_state"}
         name, code = type(learner).__name__, code_digest(type(learner))
+        if drawn := [x for x, y in given.items() if {"state_dict", "shuffle"} & {*dir(y)}]:
+            warnings.warn(
+                f"{name}.{drawn[0]} is a network or a random generator that exists already, so "
+                "every seed starts from the same one. To have it seeded, make it in fit.",
+                stacklevel=2,
+            )
         return cls(split, name, seed=seed, settings=as_json(given), code=code, learner=learner)
 
     def shortened(self, steps: int) -> Self:
@@ -151,6 +158,8 @@ def _fresh_copy(learner: Learner, seed: int) -> Learner:
     build: Any = type(learner)
     fresh: Learner | None = None
     if (declared := declared_parameters(learner)) is not None:
+        if "random_state" in declared:
+            declared["random_state"] = seed
         with suppress(TypeError):  # its parameters may not be its constructor's
             fresh = build(**copy.deepcopy(declared))
     fresh = copy.deepcopy(learner) if fresh is None else fresh

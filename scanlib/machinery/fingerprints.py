@@ -34,12 +34,17 @@ def code_digest(thing: object) -> str:
             constants.append((place, each))
         elif id(each) not in seen:
             seen.add(id(each))
-            codes += _nested(each.__code__) if _is_own(each) else []
+            codes += _nested(each.__code__) if _is_own_function(each) else []
             waiting += _named_by(each)
     state = {place for code in codes for place in _changed_by(code)}
     parts = [(x.co_name, x.co_code, x.co_names, _literal(x.co_consts)) for x in codes]
     values = [(place, _literal(x)) for place, x in constants if place not in state]
     return short_hash(repr([parts, values]))
+
+
+def is_own(thing: type | FunctionType) -> bool:
+    """Whether it is the user's, and not from an installed package."""
+    return _is_own_class(thing) if isinstance(thing, type) else _is_own_function(thing)
 
 
 def short_hash(text: str) -> str:
@@ -56,7 +61,9 @@ def _named_by(thing: Any) -> list[tuple[Place, Any]]:
         return [(_NOWHERE, thing.fget)]
     if isinstance(thing, cached_property | partial):
         return [(_NOWHERE, thing.func)]
-    if not _is_own(thing):  # but it may be a decorator's wrapper around the user's function
+    if not _is_own_function(
+        thing
+    ):  # but it may be a decorator's wrapper around the user's function
         return [(_NOWHERE, inspect.unwrap(thing))] if callable(thing) else []
     names = [x for code in _nested(thing.__code__) for x in code.co_names if x in thing.__globals__]
     found = [(("STORE_GLOBAL", name), thing.__globals__[name]) for name in names]
@@ -75,7 +82,7 @@ def _changed_by(code: CodeType) -> Iterator[Place]:
             yield load.opname.replace("LOAD_", "STORE_"), str(load.argval)
 
 
-def _is_own(thing: object) -> bool:
+def _is_own_function(thing: object) -> bool:
     return isinstance(thing, FunctionType) and not thing.__code__.co_filename.startswith(_INSTALLED)
 
 

@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from scanlib.interfaces import HasParameters
-from scanlib.machinery.fingerprints import code_digest, short_hash
+from scanlib.machinery.fingerprints import code_digest, is_own, short_hash
 
 LONGEST = 1000  # characters of one setting. A longer one is data, and only its hash is recorded
 
@@ -56,6 +56,16 @@ def _brief(value: object) -> Any:
     return plain if len(text) <= LONGEST else f"{type(value).__name__} {short_hash(text)}"
 
 
+def _as_call(value: object) -> str:
+    """As in "KNeighborsClassifier(n_neighbors=1)", without arguments at their defaults."""
+    kind = type(value)
+    defaults = {x: _plain(y.default) for x, y in inspect.signature(kind).parameters.items()}
+    given = {name: _plain(x) for name, x in parameters_of(value).items()}
+    arguments = (f"{x}={y!r}" for x, y in given.items() if x not in defaults or y != defaults[x])
+    call = f"{kind.__name__}({', '.join(arguments)})"
+    return f"{call} {code_digest(kind)}" if is_own(kind) else call
+
+
 def _plain(value: object) -> Any:
     if isinstance(value, np.generic):
         value = value.item()
@@ -70,9 +80,13 @@ def _plain(value: object) -> Any:
     if isinstance(value, partial):
         return [_plain(value.func), _plain(arguments_of(value))]
     if isinstance(value, type | FunctionType):
-        return f"{value.__name__} {code_digest(value)}"
+        return (
+            f"{value.__name__} {code_digest(value)}"
+            if is_own(value)
+            else f"{value.__module__}.{value.__qualname__}"
+        )
     if isinstance(value, HasParameters) or dataclasses.is_dataclass(value):
-        return [_plain(type(value)), _plain(parameters_of(value))]
+        return _as_call(value)
     import joblib
 
     try:

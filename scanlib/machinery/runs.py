@@ -57,6 +57,9 @@ class OwnModel:
             raise ScanlibError("A model's name must be text, and its version text or a number.")
         object.__setattr__(self, "_settings", as_json(arguments_of(self.build)))
 
+    def __call__(self, words: int, actions: int) -> Any:
+        return self.build(words, actions)
+
     def __str__(self) -> str:
         build = self.build.func if isinstance(self.build, partial) else self.build
         has_name = inspect.isclass(build) or inspect.isroutine(build)

@@ -43,11 +43,9 @@ def intervals(rows: Sequence[Mapping[str, Any]]) -> Figure:
             ax.set_yticks(range(len(panel)), map(_label, panel), parse_math=False)
             ax.set_title(split, parse_math=False)
             ax.set(xlim=(-3, 103), ylim=(len(panel) - 0.4, -0.6))
-        axes[-1].set_xlabel("Test accuracy (%): each run, and the mean with its 95% interval")
-        if any(row["note"] for row in rows):
-            figure.supxlabel(
-                "* has a note in the table, such as a smaller size or more given", fontsize=9
-            )
+        axes[-1].set_xlabel("Test accuracy (%)")
+        key = "Dots are runs, and lines are 95% intervals. A * has a note in the table."
+        figure.supxlabel(key, fontsize=9)
         legend(figure, axes)
     return figure
 
