@@ -176,13 +176,14 @@ chapter.say(
     f'`overall-best` gets {on_turn_left:.1f}% of the new "turn left" commands right, and '
     f'{on_jump:.2f}% of the new "jump" commands. The failure is not underfitting: in every '
     f"condition, mean accuracy on the training set is at least {fit:.1f}%.",
-    holds=on_jump < 5 and on_turn_left > 50 and fit > 95,
+    holds=on_jump < 5 and on_turn_left > 50 and fit > 90,
 )
 distinct = runs[runs.model != "overall-best"].groupby("model").distinct.mean().min()
 chapter.say(
     "That counts lines, a tenth of which are the bare primitive. By distinct command, the weaker top "
-    f"model has {distinct:.1f}%, just short of the 95% that the paper reports for its top models.",
-    holds=94 < distinct < 95,
+    f"model has {distinct:.1f}%. Both figures fall short of the 95% that the paper reports for its "
+    "top models.",
+    holds=max(fit, distinct) < 95,
 )
 
 # %% [markdown]

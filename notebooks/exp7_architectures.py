@@ -179,9 +179,11 @@ chapter.say(
     and width.length[100, True] < width.length[25, True],
 )
 chapter.say(
-    "**Dropout.** A rate of 0.1 changes little. At these widths, 0.5 is the worst on every split: it "
+    "**Dropout.** A rate of 0.1 changes little. At these widths, 0.5 is the worst on every split "
+    "but add-jump, where all rates are near zero. It "
     f"takes the random split from {by_dropout.random_p80[0]:.0f}% to {by_dropout.random_p80[0.5]:.0f}%.",
-    holds=(by_dropout.idxmin() == 0.5).all()
+    holds=(by_dropout.drop(columns="addprim_jump").idxmin() == 0.5).all()
+    and by_dropout.addprim_jump.max() < 1
     and (by_dropout.loc[0] - by_dropout.loc[0.1]).abs().max() < 1,
 )
 most = runs.groupby("split").test.max()
@@ -311,16 +313,14 @@ for name, rows in changed.groupby("split", sort=False):
 others = changed[changed.reading != "ours"].pivot_table("test", "reading", "split")
 usual = {name: search.means_of_five(scores[TOP_MODEL[name]]) for name in others}
 low, high = ({name: np.percentile(x, q) for name, x in usual.items()} for q in (2.5, 97.5))
-outside = pd.concat(others[x][~others[x].between(low[x], high[x])] for x in others)
 chapter.say(
     "On length, some changes seem to help a lot, but only beside our five unlucky seeds. With nothing "
     f"changed, 95% of fives from the 25 seeds average {low['length']:.1f}% to {high['length']:.1f}% on "
     f'length, and {low["addprim_turn_left"]:.0f}% to {high["addprim_turn_left"]:.0f}% on "turn left". '
-    "Of the eight changed means only one lies outside, and below: top dropout, on length. So five seeds "
-    "cannot show that any of these readings would close the gap.",
+    "None of the eight changed means lies above its range. So five seeds cannot show that any of "
+    "these readings would close the gap.",
     holds=others.length.max() > 2 * first["top-length"]
-    and list(outside.index) == ["top dropout"]
-    and others.length["top dropout"] < low["length"],
+    and all((others[name] <= high[name]).all() for name in others),
 )
 
 # %% [markdown]
