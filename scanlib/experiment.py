@@ -14,7 +14,7 @@ from scanlib.harness.modern import KeepingBest
 from scanlib.harness.processor import one_thread
 from scanlib.interfaces import Build, EncoderDecoder, Seq2SeqTrainer
 from scanlib.model import Seq2Seq
-from scanlib.network import Network
+from scanlib.network import USUAL_LIMIT, Network
 from scanlib.scoring import count_test, tally
 from scanlib.settings import Architecture, Protocol
 from scanlib.splits import Lines, Split, set_aside, shuffled
@@ -96,7 +96,7 @@ def prepare(
 
     # Room to overrun any answer by a third: 64 actions on SCAN, whichever part has the longest.
     longest = max(len(line.actions.split()) for line in (*split.train, *split.test))
-    network = Network(module, words, actions, limit=max(64, longest * 4 // 3))
+    network = Network(module, words, actions, limit=max(USUAL_LIMIT, longest * 4 // 3))
     if engine == "compiled" and isinstance(module, Seq2Seq):
         from scanlib.compiled.trainer import CompiledTrainer  # Numba loads only if it is used
 

@@ -25,6 +25,7 @@ from scanlib.vocabulary import MARKERS, SOS, Vocabulary
 BATCH = 256  # lines that are decoded together, unless they are long or the vocabulary is large
 ROOM = 2**25  # numbers that a batch may take up, roughly
 PER_TOKEN = 2000  # and that one token does, beside its logits
+USUAL_LIMIT = 64  # actions
 WEIGHTS_FORMAT = 1
 
 
@@ -181,12 +182,16 @@ class Network:
         def decode(rows: list[int]) -> list[decoding.Decoded]:
             tokens, lengths = self._tensors(self.commands, [commands[n] for n in rows])
             true = lengths.new_tensor([true_lengths[n] for n in rows]) if true_lengths else None
-            return decoding.greedy(self.model, tokens, lengths, self.limit, true)
+            return decoding.greedy(self.model, tokens, lengths, limit, true)
 
         sizes = {
             n: self._size(x, true_lengths[n] if true_lengths else 0) for n, x in enumerate(commands)
         }
+        limit = self.limit if true_lengths else min(self.limit, USUAL_LIMIT)
         found = self._in_batches(decode, sizes)
+        if limit < self.limit:  # the few outputs that go on are redone together
+            limit = self.limit
+            found |= self._in_batches(decode, {n: sizes[n] for n in sizes if not found[n].ended})
         return [found[n] for n in range(len(commands))]
 
     def _can_say(self, actions: str) -> bool:

@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 import time
+from dataclasses import replace
 from functools import partial
 
 import pytest
@@ -110,6 +111,21 @@ def test_one_long_line_pads_no_other(tmp_path, tiny):
     split = Split("x", [*tiny.train, long], [*tiny.test, long])
     scanlib.train(split, Watched, protocol=SHORT, out=tmp_path)
     assert {rows for rows, words in shapes if words > 20} == {1}
+
+
+def test_an_output_may_run_past_the_usual_limit(record):
+    class Counting(Bag):
+        """Emits 50 actions for each word."""
+
+        def encode(self, commands, lengths):
+            return (50 * (lengths - 1),)
+
+        def decode(self, actions, state):
+            return torch.eye(5)[torch.where(state[0] > 0, 4, 0)][:, None], (state[0] - 1,)
+
+    network = replace(Network.load(record), model=Counting(5, 5), limit=120)
+    answers = network.predict_all(["run", "run run", "run run run"])
+    assert [(len(x.actions.split()), x.ended) for x in answers] == [(50, 1), (100, 1), (120, 0)]
 
 
 class Silent(Bag):
