@@ -44,7 +44,7 @@ def measure(times: int, long_line: bool, folder: Path) -> None:
     seconds = " | ".join(f"{b - a:.1f} s" for a, b in pairwise(clock))
     name = f"{times}×, with a line of 500 words" if long_line else f"{times}×"
     print(
-        f"| {name} | {len(train) + len(test):,} | {seconds} | {peak():,} MB ({memory:,} before) |"
+        f"| {name} | {len(split.train) + len(split.test):,} | {seconds} | {peak():,} MB ({memory:,} before) |"
     )
 
 
