@@ -43,9 +43,8 @@ def measure(times: int, long_line: bool, folder: Path) -> None:
     clock.append(time.process_time())
     seconds = " | ".join(f"{b - a:.1f} s" for a, b in pairwise(clock))
     name = f"{times}×, with a line of 500 words" if long_line else f"{times}×"
-    print(
-        f"| {name} | {len(split.train) + len(split.test):,} | {seconds} | {peak():,} MB ({memory:,} before) |"
-    )
+    lines = len(split.train) + len(split.test)
+    print(f"| {name} | {lines:,} | {seconds} | {peak():,} MB ({memory:,} before) |")
 
 
 def peak() -> int:

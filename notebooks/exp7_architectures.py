@@ -378,7 +378,7 @@ if rerun == "one":
 #    ```
 #
 #    ```text
-#    5.5 points
+#    5.4 points
 #    ```
 #
 #    </details>

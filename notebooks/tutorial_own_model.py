@@ -223,4 +223,4 @@ chapter.show("comparison", figure, numbers.merge(origins.drop_duplicates("id"), 
 # papermill notebooks/tutorial_own_model.ipynb results/local/tutorial_own_model.ipynb --log-output
 # ```
 #
-# This trains two seeds, and took <!-- generated: time_tutorial_own_model -->2 min on a 2-core AMD EPYC<!-- end -->.
+# This trains two seeds, which takes a few minutes. It prints an estimate for your machine first.

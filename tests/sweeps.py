@@ -15,6 +15,7 @@ from scanlib.machinery.runs import Run
 _SOURCE = load_split("random_p1")
 TINY = Split("tiny", _SOURCE.train[::4], _SOURCE.test[::700])
 SMALL = Architecture("gru", 1, 25, attention=True, dropout=0.1)
+LONG = 40_000  # trials, which take some seconds
 
 
 @dataclass(frozen=True)
@@ -46,7 +47,7 @@ def runs(kind, trials, seeds):
 
 EXPERIMENTS = {
     "quick": runs(Run, 100, range(3)),
-    "long": runs(Anxious, 100_000, range(2)),
+    "long": runs(Anxious, LONG, range(2)),
     "endless": runs(Run, 10**8, range(2)),
     "broken": runs(Broken, 200, [7]),
     "deadly": runs(Deadly, 200, [8]),

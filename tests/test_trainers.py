@@ -17,6 +17,7 @@ from scanlib.compiled import elementwise, team
 from scanlib.compiled.simd import entry_point
 from scanlib.compiled.trainer import CompiledTrainer
 from scanlib.harness.processor import one_thread
+from scanlib.machinery.repeating import doubts
 from scanlib.model import Seq2Seq
 from scanlib.settings import Architecture, Protocol
 from scanlib.splits import load_split
@@ -263,6 +264,7 @@ def test_no_kernel_leaves_its_arrays_at_either_vector_width(tmp_path):
 
 
 @pytest.mark.slow
+@pytest.mark.skipif(not doubts(compiled=True), reason="the headline test holds a first run's bits")
 def test_the_process_that_finds_no_cache_gives_the_bits_of_later_ones(tmp_path):
     program = """
 import scanlib

@@ -82,10 +82,10 @@ def _title(notebook: str) -> str:
 
 def _times(store: Store) -> str:
     rows = []
-    for script in SCRIPTS:
+    for script in (x for x in SCRIPTS if x.stem in catalog.EXPERIMENTS):
         code = next(x.source for x in jupytext.read(script).cells if x.cell_type == "code")
         own = [name for name in re.findall(r"^(\w+) =", code, re.MULTILINE) if name not in COMMON]
-        runs, timed = catalog.EXPERIMENTS.get(script.stem, []), TIMES[script.stem]
+        runs, timed = catalog.EXPERIMENTS[script.stem], TIMES[script.stem]
         cost = duration(sum(record.metrics["cpu_seconds"] for _, record in store.results(runs)))
         rows.append(
             {"Notebook": f"`{script.stem}`", "Its own parameters": ", ".join(f"`{x}`" for x in own)}

@@ -1,4 +1,4 @@
-"""Time each notebook through papermill, for the pages to quote.
+"""Time each experiment's notebook through papermill, for the pages to quote.
 
 python book/tools/time_notebooks.py [NAME ...]
 """
@@ -30,9 +30,9 @@ def seconds(name: str, rerun: str) -> int:
 
 
 if __name__ == "__main__":
-    for name in sys.argv[1:] or sorted(path.stem for path in ROOT.glob("notebooks/*.ipynb")):
+    for name in sys.argv[1:] or catalog.EXPERIMENTS:
         # An experiment's `all` takes hours, and its published runs have timed themselves.
-        reruns = ["none", "one"] if name in catalog.EXPERIMENTS else ["none", "one", "all"]
+        reruns = ["none", "one"]
         measured = {"machine": MACHINE, "seconds": {x: seconds(name, x) for x in reruns}}
         times = json.loads(TIMES.read_text("utf-8")) | {name: measured}
         TIMES.write_text(json.dumps(times, indent=1, sort_keys=True) + "\n", "utf-8", newline="\n")
