@@ -288,13 +288,13 @@ chapter.table(
 
 # %% tags=["remove-input"]
 chapter.say(
-    "Both doubts are largely borne out. On add-jump, the lexicon alone takes a plain network to within a point of "
-    'meta seq2seq, and GECA goes most of the way without it. On "around right" meta seq2seq is well ahead, but '
+    "Both doubts are largely borne out. On add-jump, the lexicon alone takes a plain network to within a few points "
+    'of meta seq2seq, and GECA does about as well without it. On "around right" meta seq2seq is ahead, but '
     'its episodes there use every frame of SCAN. No method solves long "thrice", which none was told about. Nor '
     "does any solve length, although those episodes practise going from short answers to longer ones.",
-    holds=abs(means[SWAPS, JUMP] - means[OWN_SET, JUMP]) < 1
-    and means[GECA, JUMP] > 80
-    and means[ALL_OF_SCAN, AROUND] > max(means[SWAPS, AROUND], means[GECA, AROUND]) + 10
+    holds=abs(means[SWAPS, JUMP] - means[OWN_SET, JUMP]) < 4
+    and abs(means[GECA, JUMP] - means[SWAPS, JUMP]) < 4
+    and means[ALL_OF_SCAN, AROUND] > max(means[SWAPS, AROUND], means[GECA, AROUND])
     and means.loc[:, [LENGTH, THRICE]].max() < 60,
 )
 
