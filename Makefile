@@ -7,7 +7,7 @@ READY := $(VENV)/.installed
 # Notebook kernels must come from this environment, whether or not it is activated.
 export PATH := $(abspath $(BIN)):$(PATH)
 
-.PHONY: all install experiment lab explorer book notebooks test test-slow clean
+.PHONY: all install experiment lab explorer book notebooks test test-slow test-exhaustive clean
 .NOTPARALLEL:
 
 all: experiment book
@@ -52,7 +52,10 @@ test: $(READY)
 	$(BIN)/pytest --nbval --numprocesses 2 --dist loadscope
 
 test-slow: $(READY) book
-	$(BIN)/pytest -m slow --numprocesses 2 --dist worksteal
+	$(BIN)/pytest -m "slow and not exhaustive" --numprocesses 2 --dist worksteal
+
+test-exhaustive: $(READY)
+	$(BIN)/pytest -m exhaustive --numprocesses 2 --dist worksteal
 
 clean:
 	rm -rf _build .hypothesis .mypy_cache .pytest_cache .ruff_cache

@@ -299,8 +299,19 @@ def test_a_slip_stops_the_notebook_before_training(warm_clone, name, value, advi
     assert trained_in(warm_clone) == []
 
 
+QUICK = [
+    "exp2_addjump",
+    "exp3_length",
+    "exp10_curriculum",
+    "exp13_symbol_correctness",
+    "tutorial_own_model",
+]
+
+
 @pytest.mark.slow
-@pytest.mark.parametrize("name", NOTEBOOKS)
+@pytest.mark.parametrize(
+    "name", [x if x in QUICK else pytest.param(x, marks=pytest.mark.exhaustive) for x in NOTEBOOKS]
+)
 def test_rerun_all_draws_from_the_reader_s_own_runs(warm_clone, name, request):
     for fixture in OUTSIDE_DATA.get(name, []):
         request.getfixturevalue(fixture)

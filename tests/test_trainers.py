@@ -253,14 +253,16 @@ def test_the_rational_tanh():
 
 
 @pytest.mark.slow
-def test_no_kernel_leaves_its_arrays_at_either_vector_width(tmp_path):
+@pytest.mark.parametrize(
+    "processor", [{}, pytest.param({"NUMBA_CPU_NAME": "generic"}, marks=pytest.mark.exhaustive)]
+)
+def test_no_kernel_leaves_its_arrays_at_either_vector_width(tmp_path, processor):
     """With bounds checked, and once as compiled for a processor without wide vectors."""
     cases = "test_every_shape or test_large_vocabulary or test_a_half_trained"
-    for processor in ({}, {"NUMBA_CPU_NAME": "generic"}):
-        checked = {"NUMBA_BOUNDSCHECK": "1", "NUMBA_CACHE_DIR": str(tmp_path), **processor}
-        checked["SCANLIB_TARGET"] = "native"  # the fixed target ignores Numba's settings
-        command = [sys.executable, "-m", "pytest", "-q", __file__, "-k", cases]
-        subprocess.run(command, env=os.environ | checked, check=True)
+    checked = {"NUMBA_BOUNDSCHECK": "1", "NUMBA_CACHE_DIR": str(tmp_path), **processor}
+    checked["SCANLIB_TARGET"] = "native"  # the fixed target ignores Numba's settings
+    command = [sys.executable, "-m", "pytest", "-q", __file__, "-k", cases]
+    subprocess.run(command, env=os.environ | checked, check=True)
 
 
 @pytest.mark.slow
