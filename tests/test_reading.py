@@ -218,7 +218,7 @@ def test_other_vocabularies_keep_their_case_and_commas(save):
         ('{"translation": {"cmd": "a", "act": "A"}}', "Name the two keys .* 'commands' and"),
         ("{'src': 'a', 'tgt': 'b'}\n", "line 1: not whole and valid JSON"),
         ("in: log out: now out: A\n", "line 1: there is more than one"),
-        (gzip.compress(b"a\tb\n")[:-9], "damaged archive"),
+        (gzip.compress(b"a\tb\n", mtime=0)[:-9], "damaged archive"),
         ("[" * 99_999, "nested too deeply"),
         (
             '{"commands": "run", "actions": "I_RUN"}\n{"commands": "run"',
