@@ -69,7 +69,7 @@ means = {name: mean_accuracy(each) for name, each in results.items()}
 # traded actions:
 
 # %%
-from scanlib.studies.meta.runs import Meta, settings
+from scanlib.studies.meta.runs import Meta
 
 support, queries = Meta("permutation").episode(0)
 for command, actions in sorted(support, key=lambda pair: len(pair.actions))[:3]:
@@ -122,6 +122,8 @@ for command, actions in sorted(support, key=lambda pair: len(pair.actions))[:3]:
 # script. The book shows their output from one real run.
 
 # %% tags=["once"]
+from scanlib.studies.meta.runs import Meta, settings
+
 run = Meta(generator, seed=seed, episodes=episodes, device=device, **settings(size, generator))
 print(run.shape)
 
