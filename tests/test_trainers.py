@@ -2,6 +2,7 @@
 
 import copy
 import itertools
+import math
 import os
 import random
 import subprocess
@@ -69,7 +70,7 @@ def assert_close(ours, theirs, tolerance, outliers=0.0):
         truth = truth.double()  # squares of second moments underflow in float32
         assert truth.norm() > 0, name
         errors = (ours[name] - truth).abs().flatten().sort(descending=True).values
-        assert errors[int(outliers * len(errors)) :].norm() <= tolerance * truth.norm(), name
+        assert errors[math.ceil(outliers * len(errors)) :].norm() <= tolerance * truth.norm(), name
 
 
 def assert_same_training(compiled, reference, trials=6):
