@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from statistics import fmean
 from typing import Any, NamedTuple
 
+from numpy.typing import ArrayLike
+
 from scanlib import statistics
 from scanlib.errors import ScanlibError
 from scanlib.storage.records import Runnable
@@ -16,7 +18,8 @@ NEAR_ZERO = 2.0  # percent. Below it the floor is halved, and raw counts are sho
 TOO_WIDE = 10.0  # points of margin, beyond which agreement says little
 RELATIONS = {"above": operator.gt, "at least": operator.ge, "under": operator.lt}
 
-Finding = tuple[bool, list[float]]  # whether a conclusion holds, and the figures that it rests on
+# Whether a conclusion holds, or None if the runs cannot say; and the figures that it rests on.
+Finding = tuple[bool | None, list[float]]
 
 
 class Count(NamedTuple):
@@ -33,8 +36,12 @@ def count(result: Result[Any], part: str = "test") -> Count:
     return Count(metrics[f"{part}_correct"], metrics.get(f"{part}_total", metrics["test_total"]))
 
 
+def accuracies(results: Sequence[Result[Any]], part: str = "test") -> list[float]:
+    return [float(count(result, part)) for result in results]
+
+
 def mean_accuracy(results: Sequence[Result[Any]], part: str = "test") -> float:
-    return fmean(float(count(result, part)) for result in results)
+    return fmean(accuracies(results, part))
 
 
 def on_means(holds: Callable[..., bool]) -> Callable[..., Finding]:
@@ -47,14 +54,31 @@ def on_means(holds: Callable[..., bool]) -> Callable[..., Finding]:
     return test
 
 
+def side(low: float, high: float, bound: float = 0) -> bool | None:
+    """Whether an interval lies above the bound. None if it lies on both sides."""
+    return True if low > bound else False if high <= bound else None
+
+
+def exceeds(first: ArrayLike, second: ArrayLike, by: float = 0) -> bool | None:
+    """Whether the first group's mean is more than `by` above the second's, with 95% confidence."""
+    return side(*statistics.difference_interval(first, second), by)
+
+
+def all_of(*parts: bool | None) -> bool | None:
+    """One part that fails settles it. Otherwise one that is open leaves the whole open."""
+    if any(part is not None and not part for part in parts):
+        return False
+    return None if None in parts else True
+
+
 def beats(
     first: Sequence[Result[Any]],
     second: Sequence[Result[Any]],
-    mean: Callable[[Any], float] = mean_accuracy,
+    values: Callable[[Any], Sequence[float]] = accuracies,
 ) -> Finding:
     """A conclusion's test: whether the first condition is 10 points ahead, and the two means."""
-    means = [mean(first), mean(second)]
-    return means[0] > means[1] + 10, means
+    ahead, behind = values(first), values(second)
+    return exceeds(ahead, behind, by=10), [fmean(ahead), fmean(behind)]
 
 
 def median_run(
@@ -85,7 +109,8 @@ class Row:
     relation: str | None = None
     evidence: str = ""
     diverged: int = 0
-    pilot: bool = False  # a pilot run shaped the claim, so the totals leave it out
+    pilot: bool = False  # a pilot run or a test score shaped it, so the totals leave it out
+    cause: str = ""  # of a difference: what our experiments showed, or else ruled out
 
 
 @dataclass(frozen=True)
@@ -102,6 +127,7 @@ class Number:
     unit: str = "%"
     relation: str | None = None  # for a bound, how our mean should stand to it
     single: Callable[[list[Any]], Any] | None = None  # what to measure, if the paper had one run
+    pilot: bool = False
 
     @property
     def floor(self) -> float:
@@ -127,7 +153,9 @@ class Number:
         counts = [each for each in measured if isinstance(each, Count)]
         evidence = ""
         if counts and min(mean, self.paper) < NEAR_ZERO:
-            evidence = f"{', '.join(str(each.correct) for each in counts)} of {counts[0].total:,}"
+            right = [each.correct for each in counts]
+            listed = f"{min(right)} to {max(right)}" if len(right) > 5 else str(right)[1:-1]
+            evidence = f"{listed} of {counts[0].total:,}"
         return Row(
             self.experiment,
             self.claim,
@@ -143,6 +171,7 @@ class Number:
             relation=self.relation,
             evidence=evidence,
             diverged=diverged,
+            pilot=self.pilot,
         )
 
 
@@ -164,7 +193,7 @@ class Conclusion:
         verdict, evidence = "not run", ""
         if len(results) == sum(len(runs) for runs in self.conditions):
             holds, figures = self.test(*groups)
-            verdict = "holds" if holds else "fails"
+            verdict = "inconclusive" if holds is None else "holds" if holds else "fails"
             shown = [str(x) if isinstance(x, int) else statistics.plus_minus([x]) for x in figures]
             evidence = self.wording.format(*shown) or "; ".join(shown)
         return Row(
@@ -179,6 +208,18 @@ class Conclusion:
             diverged=_diverged(results),
             pilot=self.pilot,
         )
+
+
+@dataclass(frozen=True)
+class Cause:
+    """Why some claims differ or fail, and the verdict on each guess that this account rests on."""
+
+    claims: Sequence[str]
+    text: str
+    guesses: Sequence[tuple[Conclusion, str]]
+
+    def is_supported(self, store: Store) -> bool:
+        return all(guess.score(store).verdict == verdict for guess, verdict in self.guesses)
 
 
 def _diverged(results: Sequence[Result[Any]]) -> int:

@@ -153,8 +153,8 @@ def _containing(words: str, after: Iterable[str]) -> Callable[[str], object]:
     return re.compile("|".join(f"{verb} {words}" for verb in after)).search
 
 
-def _length() -> tuple[Lines, Lines]:
-    return _divide(lambda command: len(grammar.interpret(command).split()) > 22)
+def _length(cutoff: int = 22) -> tuple[Lines, Lines]:
+    return _divide(lambda command: len(grammar.interpret(command).split()) > cutoff)
 
 
 def _long_thrice() -> tuple[Lines, Lines]:
@@ -199,9 +199,10 @@ def _few_shot(n: int, shuffle: Callable[[Lines], Lines]) -> tuple[Lines, Lines]:
 PRIMITIVES = ("jump", "turn left", "walk", "run", "look", "turn right")
 
 # Lake & Baroni (2018) define the length split and add the first two primitives. Loula, Baroni &
-# Lake (2018) define the templates and the fillers.
+# Lake (2018) define the templates and the fillers, and Newman et al. (2020) the other cutoffs.
 _RULES: dict[str, Callable[[], tuple[Lines, Lines]]] = {
     "length": _length,
+    **{f"length_cutoff{n}": partial(_length, n) for n in range(1, 48)},
     **{f"addprim_{x.replace(' ', '_')}": partial(_add_primitive, x) for x in PRIMITIVES},
     "template_around_right": lambda: _template("around right"),
     "template_opposite_right": lambda: _template("opposite right"),
@@ -241,8 +242,10 @@ def check_name(name: object) -> None:
     elif not isinstance(name, str) or name not in {*_RULES, *downloads.OFFICIAL_SPLITS}:
         names = [*_RULES, *(f"{family}N" for family in _SEEDED), *downloads.OFFICIAL_SPLITS]
         hint = suggestion(name, names)
+        names = [re.sub(r"\d+_rep\d", "N_repR", re.sub(r"cutoff\d+", "cutoffN", x)) for x in names]
         found = repr(name) if isinstance(name, str) else reprlib.repr(name)
-        raise ScanlibError(f"No split is called {found}.{hint} The splits: {', '.join(names)}.")
+        listed = ", ".join(dict.fromkeys(names))
+        raise ScanlibError(f"No split is called {found}.{hint} The splits: {listed}.")
 
 
 def is_name(name: str) -> bool:

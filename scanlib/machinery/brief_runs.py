@@ -1,4 +1,4 @@
-"""What the later studies' runs share: each is a flat dataclass with one of these two bases."""
+"""What the studies' own kinds of run share: each is a dataclass with one of these bases."""
 
 import json
 import lzma
@@ -6,6 +6,7 @@ import math
 import tempfile
 import time
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache
@@ -14,7 +15,17 @@ from typing import Any, ClassVar, Self
 
 from scanlib.machinery import repeating
 from scanlib.storage.files import write_atomically
-from scanlib.storage.records import OUTPUTS, Draft, OnProgress, Record, describe
+from scanlib.storage.records import (
+    OUTPUTS,
+    WEIGHTS,
+    Draft,
+    OnProgress,
+    Record,
+    Runnable,
+    describe,
+    identity,
+)
+from scanlib.storage.store import Store
 
 Trained = tuple[dict[str, Any], list[dict[str, Any]]]  # the networks' outputs, and a curve
 
@@ -56,20 +67,72 @@ class BriefRun(StudyRun):
     def measure(self, outputs: dict[str, Any]) -> dict[str, Any]: ...
 
     def execute(self, folder: Path, on_progress: OnProgress) -> Draft:
-        from scanlib.harness.processor import one_thread
-
-        started, cpu_started = time.perf_counter(), time.process_time()
-        with one_thread():
-            outputs, curve = self.train(on_progress)
-        write_atomically(folder / OUTPUTS, lzma.compress(json.dumps(outputs).encode()))
-        metrics = self.measure(outputs)
-        metrics["cpu_seconds"] = round(time.process_time() - cpu_started, 2)
-        finite = [point for point in curve if math.isfinite(point.get("loss", 0))]
-        status = "finished" if finite == curve else "diverged"
-        return Draft(status, time.perf_counter() - started, metrics, finite, [OUTPUTS], {})
+        return _keep_outputs(folder, lambda: self.train(on_progress), self.measure)
 
     def recount(self, record: Record) -> dict[str, Any]:
         return self.measure(read_outputs(record))
+
+
+@dataclass(frozen=True)
+class SecondLook(ABC):
+    """New measurements of another run's network, which is trained first if its folder lacks it."""
+
+    revision: ClassVar[int] = 1
+
+    of: Runnable
+
+    @abstractmethod
+    def look(self, weights: Path) -> dict[str, Any]: ...
+
+    @abstractmethod
+    def measure(self, outputs: dict[str, Any]) -> dict[str, Any]: ...
+
+    @property
+    def seed(self) -> int:
+        return self.of.seed
+
+    def specification(self, defaults: bool = True) -> dict[str, Any]:
+        return describe(self, defaults) | {"of": identity(self.of), "seed": self.seed}
+
+    @classmethod
+    def from_specification(cls, specification: dict[str, Any]) -> None:
+        return None
+
+    def execute(self, folder: Path, on_progress: OnProgress) -> Draft:
+        source = Store.working_in(folder).find_or_train(self.of)
+        draft = _keep_outputs(folder, lambda: (self.look(source.weights), []), self.measure)
+        return draft._replace(provenance={"weights": source.files[WEIGHTS]})
+
+    def recount(self, record: Record) -> dict[str, Any]:
+        return self.measure(read_outputs(record))
+
+    def shortened(self, steps: int) -> Self:
+        return replace(self, of=self.of.shortened(steps))
+
+    def estimate(self) -> float:
+        return 30.0  # beside its network's training, which is a run of its own
+
+    def check_weights(self, record: Record) -> None:
+        return None
+
+    def doubts(self) -> list[str]:
+        return repeating.doubts(compiled=False)
+
+
+def _keep_outputs(
+    folder: Path, work: Callable[[], Trained], measure: Callable[[dict[str, Any]], dict[str, Any]]
+) -> Draft:
+    from scanlib.harness.processor import one_thread
+
+    started, cpu_started = time.perf_counter(), time.process_time()
+    with one_thread():
+        outputs, curve = work()
+    write_atomically(folder / OUTPUTS, lzma.compress(json.dumps(outputs).encode()))
+    metrics = measure(outputs)
+    metrics["cpu_seconds"] = round(time.process_time() - cpu_started, 2)
+    finite = [point for point in curve if math.isfinite(point.get("loss", 0))]
+    status = "finished" if finite == curve else "diverged"
+    return Draft(status, time.perf_counter() - started, metrics, finite, [OUTPUTS], {})
 
 
 def read_outputs(record: Record) -> Any:

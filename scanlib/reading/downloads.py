@@ -18,10 +18,6 @@ WAITS = (1, 2, 4, 15, 60)  # seconds before each further request to a busy host
 LONGEST_WAIT = 120
 
 HOST = "https://raw.githubusercontent.com"
-_SCAN = "brendenlake/SCAN/c4b756cbc010d75c912f16c42c8f15dc6b7e6c8f"
-# A third party's text copy of Keysers et al.'s splits. As sets, it equals the index files in
-# facebookresearch/CompGenRep_MLRC2022 at 2a92a63, which are a copy of Google's.
-_MCD = "SegwangKim/SCAN/9da9c8af84509a66e10dfbdfefb3d1e83f3d0bea"
 
 
 class Official(NamedTuple):
@@ -32,36 +28,8 @@ class Official(NamedTuple):
     digest: str  # of the split, so that its runs can be found without the files
 
 
-OFFICIAL_SPLITS = {
-    "simple": Official(
-        _SCAN,
-        "simple_split",
-        "941bb8a088c5f53ceff12fde902dc008933cf0c4203cc672c47b5f79d73262dd",
-        "1fe1c8f5a19d0dc40e41bab94278f45f66f3dc415a978bd29855a23440610fc6",
-        "efa03e3ec2625e37f1cc3b8954f0f4eccc0efc58236437289761a29b3b581c3b",
-    ),
-    "mcd1": Official(
-        _MCD,
-        "mcd_split",
-        "ed923d807d0d5892b58728f57872e935029368c03fc21b6748b41b7e1e20edfe",
-        "3f447ddb0154f72ea8149d33ff18e3ccd16f639842d86936eb73d214e2b18deb",
-        "7f6ac620a5441121d0eee29b118df6a7ccce9604a07a1c9af0eebcfc22024ae1",
-    ),
-    "mcd2": Official(
-        _MCD,
-        "mcd_split",
-        "7e771bd0f8abe0867ededffba39136ead7a73259149952af65d66c106e2b2602",
-        "d11596d89367d6e827659a1e69abc377dd67cbf5622f7c949807b4d4120ccfed",
-        "3d4139ad8482a7e007d9af0ae236e30b3ec2447b5c652bae2bd2b4a9b258b59b",
-    ),
-    "mcd3": Official(
-        _MCD,
-        "mcd_split",
-        "06975756776dd2916c25db0f80d06cc4678a708fd72adbfc18384b2bdc9301cb",
-        "329c37df660295c7cc2725e838dbe3ac22f4ce2d7d7804135c94a82bb4dbf956",
-        "69a5f3dc1e28a5c3b44c49705c6a7a974dedbbaef66dacf268a909e00c261a2c",
-    ),
-}
+_, *_ROWS = Path(__file__).with_name("official_splits.tsv").read_text("utf-8").splitlines()
+OFFICIAL_SPLITS = {name: Official(*rest) for name, *rest in map(str.split, _ROWS)}
 
 
 @dataclass(frozen=True)

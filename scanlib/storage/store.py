@@ -45,6 +45,11 @@ class Store:
         """The runs behind the book."""
         return cls(files.published_folder())
 
+    @classmethod
+    def working_in(cls, folder: Path) -> "Store":
+        """The store that gave a run this folder to work in."""
+        return cls(folder.parents[1])
+
     @property
     def is_published(self) -> bool:
         return self.folder.name == "published"

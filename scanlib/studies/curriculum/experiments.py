@@ -31,7 +31,7 @@ SWEEP = [
 EXPERIMENTS = {CHAPTER: [*dict.fromkeys([*MAIN, *WITHOUT_MODULES, *SWEEP])]}
 
 
-_beats = partial(beats, mean=lambda cell: cell[0].record.metrics["held out"])
+_beats = partial(beats, values=lambda cell: learners(cell)["held out"])
 
 
 def _one_axis_first(results: Any) -> Finding:

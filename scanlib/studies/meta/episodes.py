@@ -82,13 +82,18 @@ class Renaming:
 
     def tests(self, random: Random) -> dict[str, list[Episode]]:
         """Under "test", the paper's. Under "usual support", a support like those of training."""
-        bare = [f"turn {word}" if word in DIRECTIONS else word for word in self.lexicon]
-        alone = [Pair(*pair) for pair in zip(bare, self.lexicon.values(), strict=True)]
+        usual = self.usual_support(random)
+        return {"test": [self._test(self._alone())], "usual support": [self._test(usual)]}
+
+    def usual_support(self, random: Random) -> Lines:
         usual = [*self.draw_frames(random).support]
         # Add-jump's own frames have "jump" only alone, so a draw from them would lack it.
         shown = {word for line in usual for word in line.command.split()}
-        usual += [pair for pair in alone if pair.command.split()[-1] not in shown]
-        return {"test": [self._test(alone)], "usual support": [self._test(usual)]}
+        return usual + [pair for pair in self._alone() if pair.command.split()[-1] not in shown]
+
+    def _alone(self) -> Lines:
+        bare = [f"turn {word}" if word in DIRECTIONS else word for word in self.lexicon]
+        return [Pair(*pair) for pair in zip(bare, self.lexicon.values(), strict=True)]
 
     def _test(self, support: Lines) -> Episode:
         given = set(support)

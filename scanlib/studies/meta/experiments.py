@@ -1,13 +1,25 @@
 """The runs of meta seq2seq and of its rivals, and the claims about them."""
 
 from collections.abc import Callable, Iterator, Sequence
+from statistics import fmean
 from typing import Any
 
-from scanlib.claims import Conclusion, Finding, Number, count, mean_accuracy, on_means
+from scanlib.claims import (
+    Conclusion,
+    Finding,
+    Number,
+    accuracies,
+    all_of,
+    count,
+    exceeds,
+    mean_accuracy,
+    on_means,
+)
 from scanlib.machinery.runs import Run
 from scanlib.studies.entry import Entry
 from scanlib.studies.meta.augmentation import recipe
 from scanlib.studies.meta.runs import SIZES, Meta, settings
+from scanlib.studies.meta.supports import Supports
 
 META, CRITICS = "exp8_meta_seq2seq", "exp9_augmentation"
 
@@ -22,9 +34,15 @@ def plain(split: str, method: str | None = None) -> list[Run]:
     return [Run(recipe(split, method) if method else split, "top-jump", seed=n) for n in range(3)]
 
 
-# The paper's table was not at hand. Its means are from a third party's notes on the final paper,
-# and the last from the reviews of the submitted one.
-NOTES, REVIEWS = "Lake (2019), second-hand", "The reviews of Lake (2019), second-hand"
+# The paper's table was not at hand. Five of its means are on its author's poster. The others are
+# from a third party's notes on the final paper, and from the reviews of the submitted one.
+POSTER = "Lake (2019), the author's NeurIPS poster"
+NOTES = "Lake (2019), second-hand from a reader's notes on the paper"
+REVIEWS = "Lake (2019), second-hand from its NeurIPS reviews"
+SOURCE_OF = dict.fromkeys(["mutual exclusivity", "permutation", "no episodes"], POSTER)
+SOURCE_OF["24 verbs"] = REVIEWS
+# A prototype had been run on add-jump, and pilots chose the rate for around right.
+PILOTED = {"Add-jump by augmentation", "Around right"}
 DOUBTS = "A doubt in the reviews of Lake (2019)"
 SMALLER = "compact, not the paper's size"
 CONDITIONS: dict[str, tuple[list[Meta], float]] = {
@@ -43,6 +61,9 @@ STANDARD_WITH_NEW_VERBS = 12.26
 PAPER_SIZE = Meta("augmentation")
 USUAL_RATE = Meta("around right", **SIZES["compact"])  # the run that prompted the pilots
 WITH_WEIGHTS = [compact("augmentation", 5)]
+# The first run at the paper's size kept no weights. Seed 3 is the compact run that did.
+AT_PAPER_SIZE = [PAPER_SIZE, Meta("augmentation", seed=1)]
+SUPPORTS = [Supports(AT_PAPER_SIZE[1]), Supports(compact("augmentation", 5)[3])]
 
 # Each method's runs on each split.
 JUMP, AROUND, LENGTH, THRICE = "addprim_jump", "template_around_right", "length", "long_thrice"
@@ -97,7 +118,7 @@ ENTRIES = [_entry(method, split) for method, splits in METHODS.items() for split
 ENTRIES += [
     Entry(JUMP, f"Meta seq2seq, {name}", runs, f"{size}given {GIVEN['Meta seq2seq, all of SCAN']}")
     for name, runs, size in [
-        ("all of SCAN, at the paper's size", [PAPER_SIZE], ""),
+        ("all of SCAN, at the paper's size", AT_PAPER_SIZE, ""),
         ("by permutation", compact("permutation", 5), f"{SMALLER}; "),
     ]
 ]
@@ -116,7 +137,12 @@ GECA_RETUNED = 99.94  # on add-jump, by Akyürek & Andreas (2021)
 LEAKS = [compact(name) for name in ("mutual exclusivity", "permutation", "24 verbs")]
 
 EXPERIMENTS: dict[str, list[Any]] = {
-    META: [PAPER_SIZE, USUAL_RATE, *(run for runs, _ in CONDITIONS.values() for run in runs)],
+    META: [
+        *AT_PAPER_SIZE,
+        USUAL_RATE,
+        *(run for runs, _ in CONDITIONS.values() for run in runs),
+        *SUPPORTS,
+    ],
     CRITICS: [
         *dict.fromkeys(
             run
@@ -129,13 +155,14 @@ EXPERIMENTS: dict[str, list[Any]] = {
 
 def _numbers() -> Iterator[Number]:
     for name, (runs, value) in CONDITIONS.items():
-        source = REVIEWS if runs[0].generator == "24 verbs" else NOTES
+        source = SOURCE_OF.get(runs[0].generator, NOTES)
         retuned = "; its rate was raised after a first run" if name == "Around right" else ""
-        yield Number(META, f"{name} ({SMALLER}{retuned})", source, value, runs, count)
+        claim = f"{name} ({SMALLER}{retuned})"
+        yield Number(META, claim, source, value, runs, count, pilot=name in PILOTED)
     claim, runs = f"Mutual exclusivity as reviewed ({SMALLER})", compact("mutual exclusivity", 5)
     yield Number(META, claim, REVIEWS, REVIEWED_MUTUAL_EXCLUSIVITY, runs, count)
     claim, value = "Add-jump by augmentation", CONDITIONS["Add-jump by augmentation"][1]
-    yield Number(META, f"{claim}, at the paper's size", NOTES, value, [PAPER_SIZE], count)
+    yield Number(META, f"{claim}, at the paper's size", NOTES, value, AT_PAPER_SIZE, count)
     for split, (mean, sem) in GECA_LOGS.items():
         claim = f"GECA on {SPLITS[split]} (with top-jump, and more new pairs than its author had)"
         source = "Andreas (2020), from its run logs"
@@ -143,16 +170,17 @@ def _numbers() -> Iterator[Number]:
 
 
 def _no_gain(episodes: Any, without: Any) -> Finding:
-    means = [mean_accuracy(episodes, part) for part in ("test", "usual_support")]
-    return max(means) < mean_accuracy(without) + 10, [*means, mean_accuracy(without)]
+    groups = [accuracies(episodes, part) for part in ("test", "usual_support")]
+    small = all_of(*(exceeds(accuracies(without), each, by=-10) for each in groups))
+    return small, [*map(fmean, groups), mean_accuracy(without)]
 
 
 def _conclusions() -> Iterator[Conclusion]:
     def paper(claim: str, names: list[str], holds: Callable[..., bool]) -> Conclusion:
         conditions = [CONDITIONS[name][0] for name in names]
-        # A prototype had been run on add-jump, and pilots chose the rate for around right.
-        pilot = not {"Add-jump by augmentation", "Around right"}.isdisjoint(names)
-        return Conclusion(META, f"{claim} ({SMALLER})", NOTES, conditions, on_means(holds), pilot)
+        pilot = not PILOTED.isdisjoint(names)
+        source = NOTES if pilot else POSTER
+        return Conclusion(META, f"{claim} ({SMALLER})", source, conditions, on_means(holds), pilot)
 
     def ours(claim: str, cells: list[tuple[str, str]], holds: Callable[..., bool]) -> Conclusion:
         conditions = [METHODS[method][split] for method, split in cells]

@@ -2,7 +2,21 @@
 
 from statistics import fmean
 
-from scanlib.claims import Conclusion, Finding, count, mean_accuracy, median_run, on_means
+import numpy as np
+
+from scanlib.claims import (
+    Conclusion,
+    Finding,
+    accuracies,
+    all_of,
+    count,
+    exceeds,
+    mean_accuracy,
+    median_run,
+    on_means,
+    side,
+)
+from scanlib.statistics import mean_interval
 from scanlib.studies.scan import analysis
 from scanlib.studies.scan.analysis import Results, mean_where
 from scanlib.studies.scan.experiments import composed_split, condition
@@ -14,14 +28,16 @@ def _only_the_shortest(results: Results) -> Finding:
 
 
 def _long_commands_are_easier(results: Results) -> Finding:
-    long, short = mean_where(results, "words >= 8"), mean_where(results, "words < 8")
-    return long > short, [long, short]
+    long, short = (
+        np.array([mean_where([x], query) for x in results]) for query in ("words >= 8", "words < 8")
+    )
+    return side(*mean_interval(long - short)), [long.mean(), short.mean()]
 
 
 def _oracle_is_no_cure(*models: Results) -> Finding:
     means = [mean_accuracy(results, "oracle") for results in models]
-    helps = all(x > mean_accuracy(results) for x, results in zip(means, models, strict=True))
-    return helps and max(means) < 80, means
+    gains = (np.subtract(accuracies(x, "oracle"), accuracies(x)) for x in models)
+    return all_of(*(side(*mean_interval(x)) for x in gains), max(means) < 80), means
 
 
 def _search_is_no_cause(*models: Results) -> Finding:
@@ -48,8 +64,15 @@ def _jump_stands_apart(results: Results) -> Finding:
 
 
 def _jump_is_like_run(results: Results) -> Finding:
-    jump, run = (fmean(analysis.verb_cosine(x, verb) for x in results) for verb in ("jump", "run"))
-    return abs(jump - run) < 0.15, [jump, run]
+    jump, run = (np.array([analysis.verb_cosine(x, y) for x in results]) for y in ("jump", "run"))
+    within = (side(*mean_interval(gap), -0.15) for gap in (jump - run, run - jump))
+    return all_of(*within), [jump.mean(), run.mean()]
+
+
+def _no_insight(*conditions: Results) -> Finding:
+    one, eight, many = map(accuracies, conditions)
+    rises = exceeds(eight, one), exceeds(many, eight)
+    return all_of(*rises, fmean(one) < 20, fmean(many) > 70), [*map(fmean, (one, eight, many))]
 
 
 _LENGTH = [condition("length", "overall-best"), condition("length", "top-length")]
@@ -130,7 +153,7 @@ CONCLUSIONS = [
         "There is no sudden insight: under 20% from 1 example, more from 8, above 70% from 32",
         "Experiment 3",
         [condition(composed_split(n), "top-jump") for n in (1, 8, 32)],
-        on_means(lambda one, eight, many: one < 20 and one < eight < many and many > 70),
+        _no_insight,
     ),
     Conclusion(
         "exp5_representations",

@@ -21,7 +21,7 @@ def _figure(split: str, model: str) -> Figure:
 
 
 _EXPERIMENTS = experiments.EXPERIMENTS | search.EXPERIMENTS
-ENTRIES = [_entry(run) for runs in _EXPERIMENTS.values() for run in runs]
+ENTRIES = [_entry(run) for runs in _EXPERIMENTS.values() for run in runs if isinstance(run, Run)]
 FIGURES = [_figure(split, model) for split, model in paper.REPORTED]
 
 # The paper drew its random split once, and `simple` is that draw.

@@ -8,7 +8,7 @@ import math
 from scanlib.studies.entry import Figure
 
 SHAW, SPANSUB = "as quoted by Shaw et al. (2021)", "as quoted by Li, Wei & Lian (2023)"
-PRETRAINED = "pretrained on other text"
+PRETRAINED, CLASSES = "pretrained on other text", "given the classes of words"
 
 
 def _means(model: str, citation: str, note: str = "", **means: float) -> list[Figure]:
@@ -83,11 +83,11 @@ FIGURES = [
         addprim_jump=(86.7, 5.5),
         template_around_right=(82.1, 11.2),
     ),
+    *_means("Meta seq2seq", "Lake (2019), from its poster", CLASSES, addprim_jump=99.95),
     *_means(
         "Meta seq2seq",
         "Lake (2019), from a third party's notes",
-        "given the classes of words",
-        addprim_jump=99.95,
+        CLASSES,
         template_around_right=99.96,
         length=16.64,
     ),

@@ -13,13 +13,12 @@ from numpy.typing import NDArray
 
 from scanlib.claims import Conclusion, Finding, Number, count
 from scanlib.machinery.runs import Run
-from scanlib.settings import GATES, Architecture, Protocol
+from scanlib.settings import GATES, Architecture
 from scanlib.statistics import PAPER_RUNS
 from scanlib.storage.store import Store
 from scanlib.studies.scan import paper
 from scanlib.studies.scan.analysis import Results, accuracies
-from scanlib.studies.scan.experiments import TOP_MODEL, across, condition
-from scanlib.studies.scan.numbers import SPLITS
+from scanlib.studies.scan.experiments import SEEDS, TOP_MODEL, condition, other_readings
 
 CHAPTER = "exp7_architectures"
 
@@ -34,9 +33,9 @@ ARCHITECTURES = [Architecture(*choices) for choices in product(*FACTORS.values()
 NARROW = [model for model in ARCHITECTURES if model.hidden <= 100]
 HARD = ["length", "addprim_turn_left", "addprim_jump"]
 
-FULL_SEARCH = [run for model in ARCHITECTURES for run in across(TOP_MODEL, model)]
+FULL_SEARCH = [Run(x, model, seed=n) for model in ARCHITECTURES for x in TOP_MODEL for n in SEEDS]
 SMALL_SEARCH = [Run(split, model) for model in NARROW for split in TOP_MODEL]
-MANY_SEEDS = [Run(split, TOP_MODEL[split], seed=seed) for split in HARD for seed in range(25)]
+MANY_SEEDS = [run for split in HARD for run in condition(split, TOP_MODEL[split])]
 
 # The three best on each split in the published search, as `winners` picks them.
 WINNERS = [
@@ -55,25 +54,14 @@ WINNERS = [
 ]
 WINNERS_AGAIN = [replace(run, seed=seed) for run in WINNERS for seed in range(1, 6)]
 
-
-def _changed(run: Any) -> dict[str, Run]:
-    """The run, and the same with one other reading of what the paper leaves open."""
-    return {
-        "ours": run,
-        "mean loss": replace(run, protocol=Protocol(loss="mean")),
-        "going on past EOS": replace(run, protocol=Protocol(stop_at_eos=False)),
-        "ReLU on the input": replace(run, model=replace(run.model, relu_input=True)),
-        "top dropout": replace(run, model=replace(run.model, top_dropout=True)),
-    }
-
-
+# Each run of a top model, and the open choice that it reads otherwise.
 READING_OF = {
-    changed: reading
-    for split in ("length", "addprim_turn_left")
-    for run in condition(split, TOP_MODEL[split])
-    for reading, changed in _changed(run).items()
+    run: reading
+    for ours in (condition(split, TOP_MODEL[split]) for split in HARD)
+    for reading, runs in ({"ours": ours} | other_readings(ours)).items()
+    for run in runs
 }
-EXPERIMENTS = {CHAPTER: [*dict.fromkeys([*SMALL_SEARCH, *WINNERS_AGAIN, *MANY_SEEDS, *READING_OF])]}
+EXPERIMENTS = {CHAPTER: [*dict.fromkeys([*SMALL_SEARCH, *WINNERS_AGAIN, *READING_OF])]}
 
 
 def with_factors(results: Results) -> pd.DataFrame:
@@ -122,15 +110,6 @@ def _over(summary: Callable[[list[float]], float], results: Results) -> float:
     return summary([float(count(result)) for result in results])
 
 
-def _at_25_seeds() -> Iterator[Number]:
-    for split in HARD:
-        name, _, source = SPLITS[split]
-        model = TOP_MODEL[split]
-        claim, reported = f"{name}, {model}, at 25 seeds", paper.ACCURACY[split, model]
-        runs = [run for run in MANY_SEEDS if run.split == split]
-        yield Number(CHAPTER, claim, source, reported, runs, count)
-
-
 def _of_the_search() -> Iterator[Number | Conclusion]:
     def srns(attention: bool) -> list[Run]:
         return [Run("random_p80", x) for x in NARROW if (x.cell, x.attention) == ("srn", attention)]
@@ -151,4 +130,4 @@ def _of_the_search() -> Iterator[Number | Conclusion]:
     )
 
 
-CLAIMS = [*_of_the_search(), *_at_25_seeds()]
+CLAIMS = list(_of_the_search())

@@ -3,7 +3,7 @@
 from itertools import product
 from typing import Any
 
-from scanlib.claims import Conclusion, Finding
+from scanlib.claims import Conclusion, Finding, exceeds
 from scanlib.studies.symbols.runs import METHODS, Symbols, networks
 from scanlib.studies.symbols.task import CONDITIONS
 
@@ -34,9 +34,11 @@ def _transfer_needs_symbols(results: Any) -> Finding:
 
 
 def _method_matters(results: Any) -> Finding:
-    means = networks(results).groupby(["condition", "method"]).symbol.mean().groupby("condition")
-    widest = (means.max() - means.min()).max()
-    return widest > 30, [widest]
+    cells = networks(results).groupby(["condition", "method"]).symbol
+    means = cells.mean().groupby("condition")
+    spans = means.max() - means.min()
+    best, worst = (cells.get_group(x[spans.idxmax()]) for x in (means.idxmax(), means.idxmin()))
+    return exceeds(best, worst, by=30), [spans.max()]
 
 
 def _labels_help(results: Any) -> Finding:
