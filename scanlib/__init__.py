@@ -12,16 +12,19 @@ if TYPE_CHECKING:
     from scanlib.bench.comparison import compare
     from scanlib.bench.judging import add_run, score
     from scanlib.bench.listing import list_runs
+    from scanlib.bench.ranking import leaderboard
     from scanlib.errors import ScanlibError
     from scanlib.grammar import Clause, Command, generate, interpret, parse
     from scanlib.machinery.runs import OwnModel
     from scanlib.machinery.sweep import train
+    from scanlib.methods import METHODS
     from scanlib.network import Network
     from scanlib.settings import PRESETS, Architecture, Protocol
     from scanlib.splits import Split, load_split
     from scanlib.storage.records import Record
 
 __all__ = [
+    "METHODS",
     "PRESETS",
     "Architecture",
     "Clause",
@@ -37,6 +40,7 @@ __all__ = [
     "compare",
     "generate",
     "interpret",
+    "leaderboard",
     "list_runs",
     "load_split",
     "parse",
@@ -49,10 +53,12 @@ _HOMES = {
     "bench.comparison": ["compare"],
     "bench.judging": ["add_run", "score"],
     "bench.listing": ["list_runs"],
+    "bench.ranking": ["leaderboard"],
     "errors": ["ScanlibError"],
     "grammar": ["Clause", "Command", "generate", "interpret", "parse"],
     "machinery.runs": ["OwnModel"],
     "machinery.sweep": ["train"],
+    "methods": ["METHODS"],
     "network": ["Network"],
     "settings": ["PRESETS", "Architecture", "Protocol"],
     "splits": ["Split", "load_split"],

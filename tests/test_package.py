@@ -21,6 +21,7 @@ ROWS = [
     "errors grammar pairs vocabulary draws settings scoring statistics interfaces plots",
     "storage reading splits claims",
     "model decoding network representations harness training compiled experiment",
+    "methods",
     "machinery",
     "studies",
     "book",
@@ -55,7 +56,7 @@ def test_imports_flow_one_way_with_no_circle():
     graphlib.TopologicalSorter(graph).prepare()
     for importer, imported in ((x.split("."), y.split(".")) for x in graph for y in graph[x]):
         assert ROW_OF[imported[0]] <= ROW_OF[importer[0]], (importer, imported)
-        if imported[0] == importer[0] == "studies":
+        if imported[0] == importer[0] == "studies" and importer[1] not in ("leaderboard", "rules"):
             assert imported[1] in (importer[1], "stacked", "entry"), (importer, imported)
 
 

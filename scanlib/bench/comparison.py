@@ -17,6 +17,7 @@ from scanlib.machinery.answer_runs import OutsideRun
 from scanlib.machinery.run_data import is_on
 from scanlib.machinery.runs import Model, Run
 from scanlib.machinery.sweep import run_all, run_for
+from scanlib.methods import METHODS
 from scanlib.settings import PRESETS, Protocol
 from scanlib.splits import Split, check_name
 from scanlib.storage.records import Record, Runnable
@@ -67,6 +68,7 @@ def compare(
     # All that can be refused is refused before any training.
     names = [x for x in entrants if isinstance(x, str) and x not in PRESETS]
     stored = _added_runs(names, splits, Store(out))
+    names = [name for name, _ in stored]
     runs = {
         (n, split): [run_for(split, x, seed, protocol=protocol or Protocol()) for seed in seeds]
         for n, x in enumerate(entrants)
@@ -119,12 +121,14 @@ def _added_runs(
     found = {}
     for name in names:
         named = [record for record in added if listing.model_of(record) == name]
+        if not named and name in METHODS:  # a user's own runs of that name come first
+            continue
         if not named:
-            hint = suggestion(name, [*PRESETS, *map(listing.model_of, added)])
+            hint = suggestion(name, [*PRESETS, *METHODS, *map(listing.model_of, added)])
             raise ScanlibError(
                 f"No model is called {name!r}.{hint} "
-                f"The paper's are {', '.join(PRESETS)}, and add_run has stored none of that name "
-                f"in {store.folder}."
+                f"scanlib's are {', '.join([*PRESETS, *METHODS])}, and add_run has stored none of "
+                f"that name in {store.folder}."
             )
         for split in splits:
             groups = defaultdict[object, dict[int, Record]](dict)

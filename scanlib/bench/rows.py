@@ -81,11 +81,11 @@ def of_others(split: str | Split, variants: bool) -> Iterator[Row]:
     name = name_of(split)
     if isinstance(split, Split) and not (is_name(name) and split.digest == digest_of(name, 0)):
         return  # other lines under a known name, or a draw that is not the first
-    runs, notes = defaultdict[str, list[Runnable]](list), {}
+    runs, notes = defaultdict[str, list[Runnable]](list), dict[str, str]()
     for entry in catalog.ENTRIES:
         if entry.split == name and (variants or not entry.is_variant):
             runs[entry.model] += entry.runs
-            notes[entry.model] = entry.note
+            notes.setdefault(entry.model, entry.note)
     for model, each in runs.items():
         if records := [x.record for x in Store.published().results(dict.fromkeys(each))]:
             row = _of_runs(name, model, "scanlib", records, [notes[model]])

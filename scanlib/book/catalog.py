@@ -11,7 +11,9 @@ from scanlib.storage.records import Record, Runnable, identity
 from scanlib.storage.store import Store
 from scanlib.studies.curriculum import experiments as curriculum
 from scanlib.studies.entry import Entry, Figure
+from scanlib.studies.leaderboard import experiments as leaderboard
 from scanlib.studies.meta import experiments as meta
+from scanlib.studies.rules import experiments as rules
 from scanlib.studies.scan import conclusions, entries, literature, numbers, search
 from scanlib.studies.scan import experiments as scan
 from scanlib.studies.structure import experiments as structure
@@ -19,7 +21,7 @@ from scanlib.studies.symbols import experiments as symbols
 from scanlib.studies.translation import experiments as translation
 from scanlib.studies.vars import experiments as vars_study
 
-_LATER: list[Any] = [meta, curriculum, structure, vars_study, symbols]
+_LATER: list[Any] = [meta, curriculum, structure, vars_study, symbols, leaderboard, rules]
 
 # The book's experiments, each under the name of its notebook. The SCAN paper's come first.
 OF_THE_PAPER: dict[str, list[Any]] = scan.EXPERIMENTS | translation.EXPERIMENTS | search.EXPERIMENTS
@@ -28,13 +30,16 @@ EXPERIMENTS: dict[str, list[Runnable]] = OF_THE_PAPER | {
 }
 
 # Run only when named, and in no chapter.
-ON_REQUEST: dict[str, list[Any]] = {"full_search": search.FULL_SEARCH}
+ON_REQUEST: dict[str, list[Any]] = {
+    "full_search": search.FULL_SEARCH,
+    "full_leaderboard": leaderboard.FULL_LEADERBOARD,
+}
 
 KINDS: dict[str, type[Runnable]] = {x.kind: type(x) for runs in EXPERIMENTS.values() for x in runs}
 KINDS[LearnerRun.kind], KINDS[OutsideRun.kind] = LearnerRun, OutsideRun
 
 # What a user's table is set beside: the book's runs on each split, and the figures of others.
-ENTRIES: list[Entry] = [*entries.ENTRIES, *meta.ENTRIES]
+ENTRIES: list[Entry] = [*entries.ENTRIES, *meta.ENTRIES, *leaderboard.ENTRIES, *rules.ENTRIES]
 FIGURES: list[Figure] = [*entries.FIGURES, *literature.FIGURES]
 
 CLAIMS: list[Number | Conclusion] = [

@@ -132,14 +132,21 @@ class LearnerRun(AnswerRun):
     def shortened(self, steps: int) -> Self:
         return replace(self, split=sample_of(sorted_split(self.split, self.seed)))
 
-    def execute(self, folder: Path, on_progress: OnProgress) -> Draft:
+    def fresh_learner(self) -> Learner:
         if self.learner is None:
             raise ScanlibError("This run's learner is someone's own, and not part of scanlib.")
+        return _fresh_copy(self.learner, self.seed)
+
+    def keep(self, learner: Learner, folder: Path) -> list[str]:
+        """Write the fitted learner's files, and name them. Of a user's own, nothing is known."""
+        return []
+
+    def execute(self, folder: Path, on_progress: OnProgress) -> Draft:
         split = sorted_split(self.split, self.seed)
         repeats = Counter(split.train)
         started, cpu_started = time.perf_counter(), time.process_time()
         with _seeded(self.seed):
-            learner = _fresh_copy(self.learner, self.seed)
+            learner = self.fresh_learner()
             learner.fit([x.command for x in split.train], [x.actions for x in split.train])
             fitted = time.perf_counter()
             predictions = _ask(learner, split.test)
@@ -150,7 +157,8 @@ class LearnerRun(AnswerRun):
         metrics = tally("train", by_line, len(split.train)) | self.count(predictions)
         metrics["train_seconds"] = round(fitted - started, 2)
         metrics["cpu_seconds"] = round(time.process_time() - cpu_started, 2)
-        return Draft("finished", time.perf_counter() - started, metrics, [], [PREDICTIONS], {})
+        files = [*self.keep(learner, folder), PREDICTIONS]
+        return Draft("finished", time.perf_counter() - started, metrics, [], files, {})
 
 
 def _fresh_copy(learner: Learner, seed: int) -> Learner:

@@ -7,14 +7,16 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from scanlib.errors import RunsFailed, ScanlibError, reason
+from scanlib.errors import RunsFailed, ScanlibError, check_choice, reason
 from scanlib.interfaces import EncoderDecoder, Learner
 from scanlib.machinery.answer_runs import LearnerRun
+from scanlib.machinery.method_runs import MethodRun, is_method
 from scanlib.machinery.progress import progress_bar, say
 from scanlib.machinery.repeating import can_compile
 from scanlib.machinery.runs import Model, NetworkRun, Run
 from scanlib.machinery.workers import job_count, run_here
-from scanlib.settings import Protocol
+from scanlib.methods import METHODS
+from scanlib.settings import PRESETS, Protocol
 from scanlib.splits import Split
 from scanlib.storage.records import Record, Runnable, identity
 from scanlib.storage.store import AnyRun, Store
@@ -34,9 +36,9 @@ def train(
 ) -> Record:
     """Train and evaluate one model, unless `out` has that run already and `force` is off.
 
-    The model is a preset's name, an `Architecture`, an `OwnModel` or a learner.
-    With `curve=False` the learning curve has only the loss. `jobs` is the most cores to use.
-    Neither changes the weights.
+    The model is the name of a preset or of a method, an `Architecture`, an `OwnModel` or a
+    learner. With `curve=False` the learning curve has only the loss. `jobs` is the most cores
+    to use. Neither changes the weights.
     """
     protocol = protocol or Protocol()
     run = run_for(split, model, seed, protocol=protocol, engine=engine, curve=curve)
@@ -50,8 +52,11 @@ def train(
 
 def run_for(split: str | Split, model: Any, seed: int, **training: Any) -> Run | LearnerRun:
     """The run of a learner, or of a network with these settings for its training."""
+    if isinstance(model, str) and model not in PRESETS:
+        check_choice("model", model, [*PRESETS, *METHODS])
+        return MethodRun(split, model, seed=seed)
     if isinstance(model, Learner) and not isinstance(model, type):
-        return LearnerRun.of(split, model, seed)
+        return (MethodRun if is_method(model) else LearnerRun).of(split, model, seed)
     if isinstance(model, Learner) and not isinstance(model, EncoderDecoder):
         raise ScanlibError("Give a learner, as in Nearest(k=3), and not its class.")
     return Run(split, model, seed=seed, **training)

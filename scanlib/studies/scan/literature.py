@@ -8,6 +8,7 @@ import math
 from scanlib.studies.entry import Figure
 
 SHAW, SPANSUB = "as quoted by Shaw et al. (2021)", "as quoted by Li, Wei & Lian (2023)"
+CHOSEN = "chosen on this test set"
 PRETRAINED, CLASSES = "pretrained on other text", "given the classes of words"
 
 
@@ -41,12 +42,19 @@ FIGURES = [
         mcd3=6.0,
     ),
     *_with_spread(
-        "CNN",
+        "CNN, as chosen for around right",
         "Dessì & Baroni (2019)",
         5,
-        "a different network for each split, chosen on its test set",
-        addprim_jump=(69.2, 8.2),
+        CHOSEN,
         template_around_right=(56.7, 10.2),
+    ),
+    *_with_spread(
+        "CNN, as chosen for add-jump", "Dessì & Baroni (2019)", 5, CHOSEN, addprim_jump=(69.2, 8.2)
+    ),
+    *_means(
+        "CNN, as chosen for add-jump",
+        "Dessì & Baroni (2019), from their result files",
+        template_around_right=8.7,
     ),
     *_means(
         "Syntactic Attention",

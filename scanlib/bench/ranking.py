@@ -1,0 +1,36 @@
+"""The leaderboard, as a table and as text."""
+
+import textwrap
+
+import pandas as pd
+
+from scanlib.statistics import decimals
+from scanlib.storage.store import Store
+from scanlib.studies.leaderboard import analysis
+
+
+def leaderboard() -> pd.DataFrame:
+    """The published runs of the field's methods: a row for each `method` and `split` that has any.
+
+    `mean` and `sem` are of test accuracy over so many `runs`, and `published` is its authors'
+    figure, all in percent. `given` says what the method is told beyond the training pairs, and in
+    brackets how ours differs from theirs.
+    """
+    return analysis.cells(analysis.runs_in(Store.published()))
+
+
+def as_text(table: pd.DataFrame) -> str:
+    lines = ["Test accuracy in percent: mean ± standard error."]
+    for split, rows in table.groupby("split", sort=False):
+        lines.append(f"\n{split:<30}{'ours':>14}{'runs':>6}{'published':>11}  given")
+        for row in rows.sort_values("mean", ascending=False, kind="stable").itertuples():
+            digits = decimals(row.mean)
+            ours = f"{row.mean:.{digits}f}" + (f" ± {row.sem:.{digits}f}" if row.runs > 1 else "")
+            theirs = "" if pd.isna(row.published) else f"{row.published:g}"
+            start = f"  {row.method:<28}{ours:>14}{row.runs:>6}{theirs:>11}  "
+            lines.append(
+                textwrap.fill(
+                    row.given, 110, initial_indent=start, subsequent_indent=" " * len(start)
+                )
+            )
+    return "\n".join(lines)

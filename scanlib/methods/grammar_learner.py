@@ -1,0 +1,170 @@
+"""What the two learners of rules share: tokens in, a grammar and a ranker out, kept as JSON."""
+
+import json
+from abc import abstractmethod
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from random import Random
+from typing import Any, ClassVar, NamedTuple, Self
+
+from scanlib.errors import ScanlibError
+from scanlib.methods.method import Method, as_strings
+from scanlib.methods.qcfg import FIRST_TOKEN, SLOTS, Derivation, Grammar, Parser, Ranker, Rule
+from scanlib.storage.files import write_atomically
+from scanlib.storage.records import check_format
+
+MOST_WORDS = 30  # in a command: parsing takes time that grows with the cube of its length
+FORMAT = 1
+
+
+class Parse(NamedTuple):
+    """Some words, the rule that covers them, what they yield, and what fills the rule's slots."""
+
+    words: str
+    rule: str
+    actions: str
+    parts: list["Parse"]
+
+
+@dataclass
+class GrammarLearner(Method):
+    file: ClassVar[str] = "rules.json"
+
+    _parser = None  # type: Parser | None
+
+    @abstractmethod
+    def learn(self, pairs: list[Rule], random: Random) -> tuple[Grammar, dict[Any, float]]:
+        """From distinct pairs, shortest first: the rules, and the ranker's numbers."""
+
+    @abstractmethod
+    def ranker(self, grammar: Grammar, numbers: dict[Any, float]) -> Ranker: ...
+
+    def fit(self, commands: Sequence[str], actions: Sequence[str]) -> Self:
+        lines = self.checked(commands, actions)
+        self._name_tokens(sorted({x for line in lines for side in line for x in side.split()}))
+        pairs = sorted({Rule(self._command(x), self._encode(y)) for x, y in lines})
+        random = Random(self.random_state)
+        random.shuffle(pairs)  # which settles ties in length
+        pairs.sort(key=lambda pair: len(pair.command))
+        self._keep(*self.learn(pairs, random))
+        return self
+
+    def predict(self, commands: Sequence[str]) -> list[str | None]:
+        """None for a command that no rules cover, as with a word that training never showed."""
+        found = map(self._best, as_strings("commands", commands))
+        return [self._decode(x.actions) if x else None for x in found]
+
+    def parse(self, command: str) -> Parse | None:
+        """The derivation behind a prediction."""
+
+        def readable(step: Derivation) -> Parse:
+            words, actions = self._decode(step.span), self._decode(step.actions)
+            return Parse(words, self._text(step.rule), actions, [*map(readable, step.children)])
+
+        return readable(best) if (best := self._best(command)) else None
+
+    def grammar(self) -> list[str]:
+        """The rules, each written as in "X twice → X X"."""
+        return [self._text(rule) for rule in self.fitted(self._parser).grammar.rules]
+
+    def save(self, path: str | Path) -> None:
+        """Write the rules and the ranker as JSON. A slot is the number 1 or 2."""
+        rules = self.fitted(self._parser).grammar.rules
+        number = {rule: n for n, rule in enumerate(rules)}
+
+        def plain(item: Any) -> Any:
+            if isinstance(item, Rule):
+                return {"rule": number[item]}
+            return self._tokens.get(item, item) if isinstance(item, str) else item
+
+        content = {
+            "format": FORMAT,
+            "method": self.name,
+            "rules": [{"command": [*map(plain, x)], "actions": [*map(plain, y)]} for x, y in rules],
+            "ranker": [[[*map(plain, key)], value] for key, value in self._numbers.items()],
+        }
+        write_atomically(Path(path), _as_lines(content).encode())
+
+    def load(self, path: str | Path) -> Self:
+        content = read_rules(Path(path))
+        try:
+            sides = [(rule["command"], rule["actions"]) for rule in content["rules"]]
+            keys = [key for key, _ in content["ranker"]]
+            items = (x for each in (*(x + y for x, y in sides), *keys) for x in each)
+            self._name_tokens(sorted({x for x in items if isinstance(x, str)}))
+            codes: dict[Any, str] = {y: x for x, y in self._tokens.items()}
+            rules = [Rule(*("".join(codes[x] for x in side) for side in both)) for both in sides]
+            for rule in rules:
+                _check(rule)
+
+            def coded(item: Any) -> Any:
+                if isinstance(item, dict):
+                    return rules[item["rule"]]
+                return codes[item] if isinstance(item, str) else item
+
+            self._keep(Grammar(rules), {(*map(coded, x),): float(y) for x, y in content["ranker"]})
+        except (IndexError, KeyError, TypeError, ValueError) as error:
+            raise ScanlibError(f"{path} does not hold valid rules: {error!r}") from error
+        return self
+
+    def knows(self, word: str) -> bool:
+        return word in self._codes
+
+    def _keep(self, grammar: Grammar, numbers: dict[Any, float]) -> None:
+        self._numbers, self._parser = numbers, Parser(grammar, self.ranker(grammar, numbers))
+
+    def _best(self, command: str) -> Derivation | None:
+        parser = self.fitted(self._parser)
+        return (
+            parser.best(self._command(command)) if all(map(self.knows, command.split())) else None
+        )
+
+    def _name_tokens(self, tokens: Iterable[str]) -> None:
+        self._codes = {token: chr(FIRST_TOKEN + n) for n, token in enumerate(tokens)}
+        self._tokens: dict[str, Any] = {y: x for x, y in self._codes.items()}
+        self._tokens |= dict(zip(SLOTS, (1, 2), strict=True))
+
+    def _command(self, command: str) -> str:
+        if len(encoded := self._encode(command)) > MOST_WORDS:
+            raise ScanlibError(
+                f"A command has {len(encoded)} words, and {self.name} parses up to {MOST_WORDS}."
+            )
+        return encoded
+
+    def _encode(self, text: str) -> str:
+        return "".join([self._codes[token] for token in text.split()])
+
+    def _decode(self, text: str) -> str:
+        return " ".join(["XY"[SLOTS.index(x)] if x in SLOTS else self._tokens[x] for x in text])
+
+    def _text(self, rule: Rule) -> str:
+        return f"{self._decode(rule.command)} → {self._decode(rule.actions) or '(nothing)'}"
+
+
+def read_rules(path: Path) -> dict[str, Any]:
+    try:
+        raw = path.read_bytes()
+        content = json.loads(raw.decode(json.detect_encoding(raw)))
+    except (OSError, ValueError) as error:
+        raise ScanlibError(f"Cannot read the rules in {path}: {error}") from error
+    check_format(path, content, FORMAT)
+    return dict(content)
+
+
+def _as_lines(content: dict[str, Any]) -> str:
+    """JSON with a line for each item of a list."""
+    text = partial(json.dumps, ensure_ascii=False)
+    values = (
+        "[\n  " + ",\n  ".join(map(text, x)) + "\n]" if isinstance(x, list) else text(x)
+        for x in content.values()
+    )
+    return "{" + ",\n".join(map('"{}": {}'.format, content, values)) + "}\n"
+
+
+def _check(rule: Rule) -> None:
+    slots = "".join(x for x in rule.command if x in SLOTS)
+    in_order = SLOTS.startswith(slots) and {*slots} == {*rule.actions} & {*SLOTS}
+    if not (in_order and rule.command not in ("", SLOTS[0])):
+        raise ValueError("a rule's slots must be 1, or 1 and then 2, and stand on both its sides")

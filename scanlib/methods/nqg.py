@@ -1,0 +1,74 @@
+"""NQG (Shaw et al., 2021): compress the pairs into a grammar, and learn to rank its parses.
+
+The paper ranks with a fine-tuned BERT. A perceptron on the words around a span stands in for it.
+"""
+
+from collections import defaultdict
+from collections.abc import Hashable
+from dataclasses import dataclass
+from random import Random
+from typing import Any, ClassVar
+
+from scanlib.errors import at_least
+from scanlib.methods.grammar_learner import GrammarLearner
+from scanlib.methods.induction import induce
+from scanlib.methods.qcfg import Grammar, Parser, Rule
+
+
+@dataclass
+class Perceptron:
+    """A context is the word before a span and the word after it. None is the command's edge."""
+
+    weights: dict[Any, float]
+
+    def features(self, rule: Rule, span: str, context: Any) -> list[tuple[Any, ...]]:
+        before, after = context or (None, None)
+        words = list(enumerate([before, span[0], span[-1], after]))
+        return [(rule,), *words, *((*word, rule) for word in words)]
+
+    def score(self, rule: Rule, span: str, context: Hashable) -> float:
+        return sum([self.weights.get(x, 0) for x in self.features(rule, span, context)])
+
+    def context(self, rule: Rule, span: str, context: Any, slot: int, place: slice) -> Hashable:
+        before, after = context or (None, None)
+        return span[: place.start][-1:] or before, span[place.stop :][:1] or after
+
+
+@dataclass
+class NQG(GrammarLearner):
+    name: ClassVar[str] = "nqg"
+
+    kept: int = 500  # the shortest pairs, which the search compresses
+    ranked: int = 1000  # pairs, drawn at random, that train the perceptron
+    passes: int = 3
+
+    def __post_init__(self) -> None:
+        at_least(self, kept=1, ranked=1, passes=1)
+
+    def learn(self, pairs: list[Rule], random: Random) -> tuple[Grammar, dict[Any, float]]:
+        short, rest = pairs[: self.kept], pairs[self.kept :]
+        grammar = induce(short, short, random)
+        grammar = Grammar([*grammar.rules, *(x for x in rest if not grammar.derives(x))])
+
+        ranker = Perceptron(defaultdict(float))
+        sample = random.sample(pairs, min(self.ranked, len(pairs)))
+        for _ in range(self.passes):
+            if not sum(_corrects(grammar, ranker, pair) for pair in sample):
+                break
+        return grammar, {feature: x for feature, x in ranker.weights.items() if x}
+
+    def ranker(self, grammar: Grammar, numbers: dict[Any, float]) -> Perceptron:
+        return Perceptron(numbers)
+
+
+def _corrects(grammar: Grammar, ranker: Perceptron, pair: Rule) -> bool:
+    """If the best derivation is wrong, move the weights from it towards the best right one."""
+    parser = Parser(grammar, ranker)
+    chosen = parser.best(pair.command)
+    if not chosen or chosen.actions == pair.actions or not (right := parser.best_for(pair)):
+        return False
+    for derivation, change in (right, 1), (chosen, -1):
+        for step in derivation.steps():
+            for feature in ranker.features(step.rule, step.span, step.context):
+                ranker.weights[feature] += change
+    return True

@@ -1,0 +1,1 @@
+"""The field's methods, on the same splits. It draws on the other studies' runs."""

@@ -1,0 +1,110 @@
+"""The leaderboard's rows, the runs of each cell, and the published figures that we can score."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+from scanlib.claims import Number, count
+from scanlib.machinery.method_runs import RULE_LEARNERS, MethodRun
+from scanlib.machinery.runs import Run
+from scanlib.methods import METHODS
+from scanlib.studies.entry import Entry, Figure
+from scanlib.studies.meta import experiments as meta
+from scanlib.studies.meta.augmentation import recipe
+from scanlib.studies.rules.experiments import DEVELOPED
+from scanlib.studies.scan import entries, literature
+from scanlib.studies.scan.experiments import condition
+
+CHAPTER = "exp14_leaderboard"
+
+SPLITS = {
+    "addprim_jump": "add-jump",
+    "template_around_right": "around right",
+    "length": "length",
+    "length_cutoff26": "cutoff 26",
+    "mcd1": "MCD1",
+    "mcd2": "MCD2",
+    "mcd3": "MCD3",
+}
+OTHER_TEMPLATES = ["template_opposite_right", "template_right", "template_jump_around_right"]
+
+
+class Contender(NamedTuple):
+    given: str  # beyond the split's training pairs
+    note: str = ""  # how ours falls short of the published one, or what shaped it
+    published_as: str = ""
+
+
+_SHORTER = "a shorter run than the paper's"
+CONTENDERS = {
+    "overall-best": Contender("nothing", published_as="overall-best"),
+    "top-jump": Contender("nothing", published_as="top-jump"),
+    "cnn": Contender("its wiring", published_as="CNN, as chosen for add-jump"),
+    "transformer": Contender("its wiring", _SHORTER),
+    "relative-transformer": Contender("its wiring", _SHORTER),
+    "syntactic-attention": Contender("its wiring", f"narrower; {_SHORTER}", "Syntactic Attention"),
+    "lexicon": Contender("a rule for word pairs", f"narrower; {_SHORTER}", "Lexicon, simple rule"),
+    "geca": Contender("a rule for new pairs", "on top-jump", "GECA"),
+    "meta-seq2seq": Contender("word classes", "compact; see its chapter's pilots", "Meta seq2seq"),
+    "nqg": Contender("the form of rules", "a perceptron stands in for BERT", "NQG"),
+    "rules": Contender("the form of rules", DEVELOPED),
+}
+
+
+def _cell(method: str, split: str) -> Sequence[Any]:
+    """Five seeds where a run takes under three minutes, and else three."""
+    if method in METHODS:
+        seeds = 5 if method in RULE_LEARNERS else 1 if split == "simple" else 3
+        return [MethodRun(split, method, seed=n) for n in range(seeds)]
+    if method == "meta-seq2seq":  # which keeps the cells that it has
+        own, every = (
+            meta.METHODS[f"Meta seq2seq, {x}"] for x in ("own training set", "all of SCAN")
+        )
+        return (own | every).get(split, [])
+    if split == "simple":
+        return []
+    if method == "geca":  # which finds no new pair on a split by length
+        data = split if split.startswith("length") else recipe(split, "geca")
+        return [Run(data, "top-jump", seed=n) for n in range(5)]
+    if method == "overall-best" and split not in ("addprim_jump", "length"):
+        return condition(split, method)[:3]
+    return condition(split, method)
+
+
+CELLS = {
+    (method, split): _cell(method, split) for method in CONTENDERS for split in [*SPLITS, "simple"]
+}
+CELLS |= {("overall-best", split): _cell("overall-best", split) for split in OTHER_TEMPLATES}
+FULL_LEADERBOARD = [run for runs in CELLS.values() for run in runs]
+
+# The chapter's own runs. The rest of the full leaderboard is another chapter's, or not yet trained.
+FIRST_SEEDS = [
+    *(CELLS[x, "addprim_jump"][0] for x in ("cnn", "syntactic-attention", "lexicon")),
+    CELLS["relative-transformer", "length_cutoff26"][0],
+]
+OF_RULES = [run for (method, _), runs in CELLS.items() if method in RULE_LEARNERS for run in runs]
+EXPERIMENTS = {CHAPTER: [*FIRST_SEEDS, *OF_RULES]}
+
+ENTRIES = [
+    Entry(split, method, runs, CONTENDERS[method].note)
+    for (method, split), runs in CELLS.items()
+    if method in (*METHODS, "overall-best", "top-jump")
+]
+
+
+def published(method: str, split: str) -> Figure | None:
+    name = CONTENDERS[method].published_as
+    figures = (*entries.FIGURES, *literature.FIGURES)
+    return next((x for x in figures if (x.model, x.split) == (name, split)), None)
+
+
+def _claims() -> Iterator[Number]:
+    for (method, split), cell in CELLS.items():
+        runs = [run for run in cell if run in EXPERIMENTS[CHAPTER]]
+        if runs and (figure := published(method, split)):
+            note = CONTENDERS[method].note
+            claim = f"{method} on {SPLITS[split]}" + (f" ({note})" if note else "")
+            sem = figure.sem and round(figure.sem, 1)
+            yield Number(CHAPTER, claim, figure.citation, figure.mean, runs, count, sem)
+
+
+CLAIMS = list(_claims())
