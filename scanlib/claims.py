@@ -216,10 +216,12 @@ class Cause:
 
     claims: Sequence[str]
     text: str
-    guesses: Sequence[tuple[Conclusion, str]]
+    guesses: Sequence[tuple[Number | Conclusion, str]]
 
-    def is_supported(self, store: Store) -> bool:
-        return all(guess.score(store).verdict == verdict for guess, verdict in self.guesses)
+    def evidence(self, store: Store) -> list[Row] | None:
+        """The guesses, scored. None if these runs do not give the verdicts that the text needs."""
+        rows = [guess.score(store) for guess, _ in self.guesses]
+        return rows if [row.verdict for row in rows] == [x for _, x in self.guesses] else None
 
 
 def _diverged(results: Sequence[Result[Any]]) -> int:

@@ -63,6 +63,8 @@ def test_a_few_pairs_are_learned_saved_and_loaded(name, tmp_path):
     small = {"updates": 200, "batch_size": 8, "learning_rate": 0.003}
     if name == "cnn":
         small = {"layers": 2, "kernel": 3, "trials": 2400, "batch_size": 24, "learning_rate": 0.05}
+    elif name == "syntactic-attention":
+        small |= {"updates": 300, "learning_rate": 0.01}
     elif "transformer" in name:
         small |= {"depth": 1, "heads": 2}
     method = replace(METHODS[name], width=32, dropout=0, **small)

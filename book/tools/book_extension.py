@@ -21,7 +21,7 @@ def _block(translator: Any, node: nodes.Element) -> None:
 
 
 def _mark_claims(app: Sphinx, page: nodes.document, _: str) -> None:
-    """Name the columns of each table of claims, so that the style sheet can fold its rows."""
+    """Name the columns of each table of claims, so that the style sheet can label and colour it."""
     for table in page.findall(nodes.table):
         rows = list(table.findall(nodes.row))
         columns = [entry.astext().lower() for entry in rows[0]]
@@ -29,7 +29,11 @@ def _mark_claims(app: Sphinx, page: nodes.document, _: str) -> None:
             table["classes"].append("claims")
             for row in rows:
                 for entry, column in zip(row, columns, strict=True):
-                    entry["classes"].append(f"claims-{column}")
+                    entry["classes"].append(
+                        f"claims-{column}" if entry.astext() else "claims-empty"
+                    )
+                    if column == "verdict":
+                        entry["classes"].append(f"verdict-{entry.astext().replace(' ', '-')}")
 
 
 def _add_explorer(app: Sphinx, page: str, *_: object) -> None:

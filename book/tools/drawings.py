@@ -2,15 +2,18 @@
 
 from pathlib import Path
 
+import matplotlib
+import numpy as np
 import pandas as pd
 from explorer_data import MOVES
 from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 from matplotlib.patches import Circle, FancyArrowPatch
 
 from scanlib import grammar, plots
 from scanlib.book.tracing import traced
 from scanlib.storage.store import Store
-from scanlib.studies.scan import analysis, experiments, paper, pictures
+from scanlib.studies.scan import analysis, experiments, numbers, paper, pictures
 from scanlib.studies.translation import experiments as translation
 from scanlib.studies.translation.analysis import scores
 
@@ -32,6 +35,7 @@ OVERVIEW = {
 def draw_all(store: Store) -> None:
     FOLDER.mkdir(exist_ok=True)
     draw_overview(store)
+    draw_verdicts(store)
     with plots.grid_of_axes(1, height=2.9) as (figure, (ax,)):
         draw_tree(ax, tree_of(grammar.parse("jump twice after walk opposite left")), [])
         ax.axis("off")
@@ -54,9 +58,39 @@ def draw_overview(store: Store) -> None:
     runs = pd.concat(tables)
     panel = plots.Panel(runs, "test_set", "What is held out", paper=reported)
     plots.against_paper(panel).savefig(FOLDER / "overview.png")
-    numbers = runs[["test_set", "model", "seed", "test", "id", "commit"]]
-    numbers = numbers.replace({"test_set": {"\n": " "}}, regex=True)
-    numbers.to_csv(NUMBERS / "overview.csv", index=False, lineterminator="\n")
+    shown = runs[["test_set", "model", "seed", "test", "id", "commit"]]
+    shown = shown.replace({"test_set": {"\n": " "}}, regex=True)
+    shown.to_csv(NUMBERS / "overview.csv", index=False, lineterminator="\n")
+
+
+def draw_verdicts(store: Store) -> None:
+    colours = {"matches": "#00664b", "differs": "#b23c00"}
+    tables = []
+    with plots.grid_of_axes(1, height=5) as (figure, (ax,)):
+        figure.set_figwidth(plots.NARROW)
+        for place, claim in enumerate(numbers.HEADLINES):
+            runs = traced(analysis.accuracies, store.results(claim.runs))
+            tables.append(runs.assign(paper=claim.paper, verdict=claim.score(store).verdict))
+            beside = place + np.linspace(0.12, 0.38, len(runs))
+            ax.plot(runs.test, beside, "o", color=plots.OURS, ms=3.5, alpha=0.7, label="one run")
+            ax.plot(claim.paper, place + 0.52, "^", color=plots.PAPER, ms=7, label="the paper")
+            verdict = tables[-1].verdict[0]
+            ax.text(-2, place - 0.08, claim.claim)
+            style = {"color": colours.get(verdict, plots.GREY), "weight": "bold"}
+            ax.text(102, place - 0.08, verdict, ha="right", **style)
+        ax.set(xlabel="Test accuracy (%)", xlim=(-3, 103), ylim=(len(tables) - 0.3, -0.4))
+        ax.set_yticks(np.arange(len(tables)) - 0.36, [""] * len(tables))
+        ax.tick_params(axis="y", length=0)
+        ax.spines["left"].set_visible(False)
+        plots.legend(figure, [ax])
+    save_vector(figure, "verdicts")
+    columns = ["split", "model", "seed", "test", "paper", "verdict", "id", "commit"]
+    pd.concat(tables)[columns].to_csv(NUMBERS / "verdicts.csv", index=False, lineterminator="\n")
+
+
+def save_vector(figure: Figure, name: str) -> None:
+    with matplotlib.rc_context({"svg.hashsalt": name}):  # the same bytes every time
+        figure.savefig(FOLDER / f"{name}.svg", metadata={"Date": None, "Creator": None})
 
 
 def tree_of(command: grammar.Command) -> Tree:

@@ -11,19 +11,18 @@ import drawings
 import jupytext
 import levers
 import pandas as pd
+import scorecard_page
 
 import scanlib
 from scanlib import PRESETS
 from scanlib.book import catalog, scorecard
 from scanlib.book.chapter import COMMON
-from scanlib.claims import Row
 from scanlib.machinery.progress import duration
 from scanlib.machinery.repeating import made_for_another_processor
 from scanlib.machinery.runs import NetworkRun, Run
 from scanlib.storage.files import csv_bytes
 from scanlib.storage.records import Runnable
 from scanlib.storage.store import Store
-from scanlib.studies.scan import numbers
 
 ROOT = Path(__file__).parents[2]
 SCRIPTS = sorted(ROOT.glob("notebooks/*.py"), key=lambda x: (x.name.index("_"), x.name))
@@ -40,17 +39,8 @@ def example_predictions(store: Store) -> bytes:
 
 
 def blocks(store: Store) -> dict[str, str]:
-    rows = scorecard.score_claims(store)
-    headlines = scorecard.table(scorecard.score_claims(store, numbers.HEADLINES))
-    paper, later = scorecard.parts(rows).values()
-    apart = scorecard.table([row for row in paper if row.verdict in ("differs", "fails")])
     return {
-        "headlines": scorecard.markdown(headlines.drop(columns=["Margin", "Source"])),
-        "totals": scorecard.totals(paper),
-        "scorecard": _sections(paper),
-        "later_totals": scorecard.totals(later),
-        "later": _sections(later),
-        "differences": scorecard.markdown(apart.drop(columns="Source")) if len(apart) else "None.",
+        **scorecard_page.blocks(store),
         "scored": f"```text\n{scanlib.score(EXAMPLE, EXAMPLE_RUN.split)}\n```",
         "unrepeatable": str(sum(map(made_for_another_processor, store.records()))),
         "levers": levers.text(store),
@@ -65,19 +55,6 @@ def blocks(store: Store) -> dict[str, str]:
 
 def refreshed(page: Path, texts: dict[str, str]) -> str:
     return BLOCK.sub(lambda x: f"{x[1]}{texts[x[2]]}{x[3]}{x[4]}", page.read_text("utf-8"))
-
-
-def _sections(rows: list[Row]) -> str:
-    return "\n\n".join(
-        f"### {_title(name)}\n\nFrom [this chapter](../notebooks/{name}).\n\n"
-        + scorecard.markdown(scorecard.table([row for row in rows if row.experiment == name]))
-        for name in dict.fromkeys(row.experiment for row in rows)
-    )
-
-
-def _title(notebook: str) -> str:
-    script = (ROOT / "notebooks" / f"{notebook}.py").read_text("utf-8")
-    return re.findall(r"^# # (.+)", script, re.MULTILINE)[0]
 
 
 def _times(store: Store) -> str:

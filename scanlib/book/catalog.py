@@ -14,7 +14,7 @@ from scanlib.studies.entry import Entry, Figure
 from scanlib.studies.leaderboard import experiments as leaderboard
 from scanlib.studies.meta import experiments as meta
 from scanlib.studies.rules import experiments as rules
-from scanlib.studies.scan import conclusions, entries, literature, numbers, search
+from scanlib.studies.scan import causes, conclusions, entries, literature, numbers, search
 from scanlib.studies.scan import experiments as scan
 from scanlib.studies.structure import experiments as structure
 from scanlib.studies.symbols import experiments as symbols
@@ -32,6 +32,7 @@ EXPERIMENTS: dict[str, list[Runnable]] = OF_THE_PAPER | {
 # Run only when named, and in no chapter.
 ON_REQUEST: dict[str, list[Any]] = {
     "full_search": search.FULL_SEARCH,
+    "open_guesses": [*causes.STILL_TO_RUN, *meta.AT_PAPER_SIZE[1:], *meta.SUPPORTS[:1]],
     "full_leaderboard": leaderboard.FULL_LEADERBOARD,
 }
 
@@ -49,6 +50,7 @@ CLAIMS: list[Number | Conclusion] = [
     *search.CLAIMS,
     *(claim for study in _LATER for claim in study.CLAIMS),
 ]
+CAUSES = causes.CAUSES
 
 
 def runs_of(names: Iterable[str] = ()) -> list[Runnable]:

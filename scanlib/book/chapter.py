@@ -20,6 +20,7 @@ from scanlib.book.tracing import origin
 from scanlib.claims import Conclusion
 from scanlib.errors import ScanlibError, check_choice, suggestion, whole_number
 from scanlib.machinery import progress, sweep, workers
+from scanlib.machinery.brief_runs import SecondLook
 from scanlib.machinery.runs import Model, NetworkRun, Run
 from scanlib.settings import Protocol
 from scanlib.splits import Split
@@ -189,6 +190,8 @@ class Chapter:
         rows = scorecard.score_claims(self._store or self.store(), claims)
         table = scorecard.table(rows)
         self.table(table.drop(columns="Source") if self._of_the_paper else table)
+        for cause in dict.fromkeys(row.cause for row in rows if row.cause):
+            self.say(cause)
 
     def _shorten(self, run: AnyRun) -> AnyRun:
         if steps := _max_steps():
@@ -256,6 +259,8 @@ class _Reruns(Store):
 
 def _with_trials(run: Any, trials: int | None) -> Any:
     """A notebook's `trials` applies where the run's protocol has not chosen another number."""
+    if isinstance(run, SecondLook):
+        return replace(run, of=_with_trials(run.of, trials))
     if trials and isinstance(run, NetworkRun) and run.protocol.trials == Protocol.trials:
         return replace(run, protocol=replace(run.protocol, trials=trials))
     return run

@@ -26,10 +26,14 @@ class EitherTrainer(Store):
 
 
 def score_claims(store: Store, claims: Iterable[Number | Conclusion] | None = None) -> list[Row]:
-    """One row for each claim, grouped by experiment."""
+    """One row for each claim, grouped by experiment, with the cause of any known difference."""
     if claims is None:
         claims = sorted(catalog.CLAIMS, key=lambda x: list(catalog.EXPERIMENTS).index(x.experiment))
-    return [claim.score(store) for claim in claims]
+    rows = [claim.score(store) for claim in claims]
+    apart = {row.claim for row in rows if row.verdict in ("differs", "fails")}
+    causes = [x for x in catalog.CAUSES if apart & {*x.claims} and x.evidence(store)]
+    cause_of = {claim: cause.text for cause in causes for claim in apart & {*cause.claims}}
+    return [replace(row, cause=cause_of.get(row.claim, "")) for row in rows]
 
 
 def table(rows: Sequence[Row]) -> pd.DataFrame:
@@ -37,7 +41,7 @@ def table(rows: Sequence[Row]) -> pd.DataFrame:
     theirs = "Paper" if all(row.experiment in catalog.OF_THE_PAPER for row in rows) else "Reported"
     return pd.DataFrame(
         {
-            "Claim": f"{row.claim} (shaped by a pilot)" if row.pilot else row.claim,
+            "Claim": f"{row.claim} (shaped by earlier results)" if row.pilot else row.claim,
             theirs: _paper(row),
             "Ours": _ours(row),
             "Margin": "" if row.margin is None else f"{row.margin:.1f}",
@@ -55,15 +59,20 @@ def parts(rows: Sequence[Row]) -> dict[str, list[Row]]:
     return {"The SCAN paper": paper, "Later work": [row for row in rows if row not in paper]}
 
 
-def totals(rows: Sequence[Row]) -> str:
+def tally(rows: Sequence[Row]) -> str:
+    """How many claims have each verdict, leaving out those that earlier results shaped."""
     counts = Counter(row.verdict for row in rows if not row.pilot)
-    tested = sum(row.margin is not None for row in rows)
-    listed = ", ".join(f"{verdict}: {counts[verdict]}" for verdict in VERDICTS if counts[verdict])
+    return ", ".join(f"{verdict}: {counts[verdict]}" for verdict in VERDICTS if counts[verdict])
+
+
+def totals(rows: Sequence[Row]) -> str:
+    counted = [row for row in rows if not row.pilot]
+    tested = sum(row.margin is not None for row in counted)
     chance = (
         f" Of the {tested} numbers that have a margin, up to about {0.05 * tested:.1f} would "
         "differ by chance alone."
     )
-    verdicts = f"Verdicts on {counts.total()} claims – {listed}."
+    verdicts = f"Verdicts on {len(counted)} claims – {tally(rows)}."
     return verdicts + chance if tested else verdicts
 
 

@@ -109,17 +109,16 @@ class GrammarLearner(Method):
             raise ScanlibError(f"{path} does not hold valid rules: {error!r}") from error
         return self
 
-    def knows(self, word: str) -> bool:
-        return word in self._codes
+    def words(self) -> list[str]:
+        used = {x for rule in self.fitted(self._parser).grammar.rules for x in rule.command}
+        return sorted(self._tokens[x] for x in used.difference(SLOTS))
 
     def _keep(self, grammar: Grammar, numbers: dict[Any, float]) -> None:
         self._numbers, self._parser = numbers, Parser(grammar, self.ranker(grammar, numbers))
 
     def _best(self, command: str) -> Derivation | None:
-        parser = self.fitted(self._parser)
-        return (
-            parser.best(self._command(command)) if all(map(self.knows, command.split())) else None
-        )
+        parser, known = self.fitted(self._parser), self._codes.keys() >= {*command.split()}
+        return parser.best(self._command(command)) if known else None
 
     def _name_tokens(self, tokens: Iterable[str]) -> None:
         self._codes = {token: chr(FIRST_TOKEN + n) for n, token in enumerate(tokens)}

@@ -30,8 +30,8 @@ class Method(ABC):
     def predict(self, commands: Sequence[str]) -> list[str | None]: ...
 
     @abstractmethod
-    def knows(self, word: str) -> bool:
-        """Whether training showed it this word."""
+    def words(self) -> list[str]:
+        """Those that it has met in commands."""
 
     @abstractmethod
     def save(self, path: str | Path) -> None: ...

@@ -19,7 +19,7 @@ from scanlib.errors import at_least, within
 from scanlib.methods.method import Method, as_strings
 from scanlib.network import USUAL_LIMIT, Network
 from scanlib.pairs import Pair
-from scanlib.vocabulary import SOS, Examples, Vocabulary
+from scanlib.vocabulary import MARKERS, SOS, Examples, Vocabulary
 
 POOL = 8  # batches that are drawn together, and sorted by length so that they need less padding
 
@@ -101,8 +101,8 @@ class NeuralLearner(Method):
         """From each target token's: their mean in a batch of usual length, whatever this one's."""
         return losses.sum() * examples.size / (len(examples.actions) * self.batch_size)
 
-    def knows(self, word: str) -> bool:
-        return word in self.fitted(self._network).commands
+    def words(self) -> list[str]:
+        return list(self.fitted(self._network).commands.words[len(MARKERS) :])
 
     def save(self, path: str | Path) -> None:
         self.fitted(self._network).save(path)
@@ -137,4 +137,4 @@ class NeuralLearner(Method):
 
 
 def _of_size(tokens: int) -> Vocabulary:
-    return Vocabulary(map(str, range(tokens - len(Vocabulary([])))))
+    return Vocabulary(map(str, range(tokens - len(MARKERS))))

@@ -2,11 +2,23 @@
 
 from scanlib.plots.bars import Panel, against_paper, lacks_your_run, with_your_run
 from scanlib.plots.charts import dots_with_means, heat_maps, learning_curves, one_curve, scatters
-from scanlib.plots.style import FRESH, GREY, OTHER, OURS, PAPER, SERIES, WIDTH, grid_of_axes, legend
+from scanlib.plots.style import (
+    FRESH,
+    GREY,
+    NARROW,
+    OTHER,
+    OURS,
+    PAPER,
+    SERIES,
+    WIDTH,
+    grid_of_axes,
+    legend,
+)
 
 __all__ = [
     "FRESH",
     "GREY",
+    "NARROW",
     "OTHER",
     "OURS",
     "PAPER",

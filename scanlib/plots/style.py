@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 # Okabe and Ito's colours.
 OURS, PAPER, FRESH, OTHER, GREY = "#0072B2", "#D55E00", "#009E73", "#CC79A7", "#555555"
 SERIES = (OURS, "o"), (PAPER, "s"), (OTHER, "^"), (GREY, "D"), (FRESH, "*")
-WIDTH = 7.5  # inches
+WIDTH, NARROW = 7.5, 4.6  # inches. The text of a narrow figure can be read on a phone
 
 
 @contextmanager

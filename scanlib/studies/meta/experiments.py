@@ -138,10 +138,10 @@ LEAKS = [compact(name) for name in ("mutual exclusivity", "permutation", "24 ver
 
 EXPERIMENTS: dict[str, list[Any]] = {
     META: [
-        *AT_PAPER_SIZE,
+        PAPER_SIZE,
         USUAL_RATE,
         *(run for runs, _ in CONDITIONS.values() for run in runs),
-        *SUPPORTS,
+        SUPPORTS[1],
     ],
     CRITICS: [
         *dict.fromkeys(
@@ -162,7 +162,7 @@ def _numbers() -> Iterator[Number]:
     claim, runs = f"Mutual exclusivity as reviewed ({SMALLER})", compact("mutual exclusivity", 5)
     yield Number(META, claim, REVIEWS, REVIEWED_MUTUAL_EXCLUSIVITY, runs, count)
     claim, value = "Add-jump by augmentation", CONDITIONS["Add-jump by augmentation"][1]
-    yield Number(META, f"{claim}, at the paper's size", NOTES, value, AT_PAPER_SIZE, count)
+    yield Number(META, f"{claim}, at the paper's size", NOTES, value, [PAPER_SIZE], count)
     for split, (mean, sem) in GECA_LOGS.items():
         claim = f"GECA on {SPLITS[split]} (with top-jump, and more new pairs than its author had)"
         source = "Andreas (2020), from its run logs"

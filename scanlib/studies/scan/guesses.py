@@ -1,7 +1,7 @@
 """Our guesses at why some of our results differ from the paper's, each as a predicate.
 
-Each was written before its runs were made. One that is marked `pilot` came after them, or after a
-trial of the same idea.
+Each was written before its runs were made, unless it is marked `pilot`: such a one came after them,
+or after a trial of the same idea.
 """
 
 from collections.abc import Callable, Sequence
@@ -90,6 +90,7 @@ ORACLE_AT_48 = _top(
     partial(analysis.count_where, query="actions == 48", column="oracle correct"),
 )
 SEARCH_ERRORS = _top("length", 1, lambda result: result.record.metrics["search_errors"])
+FIT_ON_TURN_LEFT = _top("addprim_turn_left", 95, partial(count, part="train"))
 FOUR_COMPOSED = Gap("exp4_composed_jump", paper.COMPOSED[4][0], official_draws(4), count)
 
 

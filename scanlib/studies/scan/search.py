@@ -57,11 +57,11 @@ WINNERS_AGAIN = [replace(run, seed=seed) for run in WINNERS for seed in range(1,
 # Each run of a top model, and the open choice that it reads otherwise.
 READING_OF = {
     run: reading
-    for ours in (condition(split, TOP_MODEL[split]) for split in HARD)
+    for ours in (condition(split, TOP_MODEL[split]) for split in HARD[:2])
     for reading, runs in ({"ours": ours} | other_readings(ours)).items()
     for run in runs
 }
-EXPERIMENTS = {CHAPTER: [*dict.fromkeys([*SMALL_SEARCH, *WINNERS_AGAIN, *READING_OF])]}
+EXPERIMENTS = {CHAPTER: [*dict.fromkeys([*SMALL_SEARCH, *WINNERS_AGAIN, *MANY_SEEDS, *READING_OF])]}
 
 
 def with_factors(results: Results) -> pd.DataFrame:

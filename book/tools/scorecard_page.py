@@ -1,0 +1,63 @@
+"""The parts of the scorecard's page that come from the published runs."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from scanlib.book import catalog, scorecard
+from scanlib.claims import Row
+from scanlib.storage.store import Store
+from scanlib.studies.scan import numbers
+
+NOTEBOOKS = Path(__file__).parents[2] / "notebooks"
+
+
+def blocks(store: Store) -> dict[str, str]:
+    rows = scorecard.score_claims(store)
+    paper, later = scorecard.parts(rows).values()
+    headlines = [row for row in paper if row.claim in {x.claim for x in numbers.HEADLINES}]
+    conclusions = [row for row in paper if row.paper is None]
+    held = sum(row.verdict == "holds" for row in conclusions)
+    plain = scorecard.table(headlines).drop(columns=["Margin", "Source"])
+    return {
+        "headlines": scorecard.markdown(plain),
+        "conclusions_held": f"{held} of the {len(conclusions)}",
+        "headline_verdicts": scorecard.tally(headlines),
+        "main_numbers": _table(headlines),
+        "main_conclusions": _table(conclusions),
+        "differences": _differences(store, paper),
+        "totals": scorecard.totals(paper),
+        "scorecard": _chapters(paper),
+        "later_totals": scorecard.totals(later),
+        "later": _chapters(later),
+    }
+
+
+def _table(rows: Sequence[Row], sources: bool = False) -> str:
+    table = scorecard.table(rows)
+    pairs = zip(table.Claim, rows, strict=True)
+    table["Claim"] = [f"[{claim}](../notebooks/{row.experiment})" for claim, row in pairs]
+    return scorecard.markdown(table if sources else table.drop(columns="Source"))
+
+
+def _folded(title: str, text: str) -> str:
+    return f":::{{dropdown}} {title}\n{text}\n:::"
+
+
+def _differences(store: Store, rows: Sequence[Row]) -> str:
+    parts = []
+    for cause in catalog.CAUSES:
+        own, evidence = [row for row in rows if row.cause == cause.text], cause.evidence(store)
+        if own and evidence:
+            tested = _folded("The guesses that we tested", _table(evidence))
+            parts.append(f"{_table(own)}\n\n{cause.text}\n\n{tested}")
+    return "\n\n".join(parts)
+
+
+def _chapters(rows: Sequence[Row]) -> str:
+    parts = []
+    for name in dict.fromkeys(row.experiment for row in rows):
+        own = [row for row in rows if row.experiment == name]
+        title = re.findall(r"^# # (.+)", (NOTEBOOKS / f"{name}.py").read_text("utf-8"), re.M)[0]
+        parts.append(_folded(f"{title} ({scorecard.tally(own)})", _table(own, sources=True)))
+    return "\n\n".join(parts)

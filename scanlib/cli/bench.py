@@ -1,0 +1,104 @@
+"""The commands for data, scores and tables."""
+
+import json
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import click
+
+import scanlib
+from scanlib.cli.options import (
+    draw_option,
+    json_option,
+    out_option,
+    settings_from,
+    split_option,
+)
+from scanlib.errors import ScanlibError
+
+
+@click.command()
+@click.argument("command", nargs=-1, required=True)
+def interpret(command: tuple[str, ...]) -> None:
+    """Print the actions that a SCAN COMMAND stands for."""
+    click.echo(scanlib.interpret(" ".join(command)))
+
+
+@click.command()
+@click.argument("split")
+@click.argument("folder", metavar="DIR", type=Path)
+@draw_option
+def export(split: str, folder: Path, seed: int) -> None:
+    """Write SPLIT as DIR/train.txt and DIR/test.txt."""
+    lines = scanlib.load_split(split, seed)
+    lines.export(folder)
+    click.echo(
+        f"Wrote {len(lines.train):,} training and {len(lines.test):,} test lines to {folder}"
+    )
+
+
+@click.command()
+@click.argument("predictions", type=Path)
+@split_option
+@click.option("--test", "test_file", metavar="FILE", help="Your own test pairs.")
+@click.option("--column", metavar="NAME", help="The predictions' column or key, or its number.")
+@click.option("--subset", is_flag=True, help="Score only the commands that the file names.")
+@click.option("--save-as", metavar="NAME", help="Also store them as a run of this name.")
+@click.option("--setting", "settings", metavar="KEY=VALUE", multiple=True, help="Of that run.")
+@click.option("--seed", default=0, show_default=True, help="Of that run, and of a seeded split.")
+@out_option
+@click.option("--force", is_flag=True, help="Replace that run if it holds other predictions.")
+@json_option
+def score(
+    predictions: Path,
+    split: str | None,
+    test_file: str | None,
+    save_as: str | None,
+    settings: tuple[str, ...],
+    out: str | None,
+    force: bool,
+    as_json: bool,
+    **reading: Any,
+) -> None:
+    """Score a file of PREDICTIONS, or the run in that folder.
+
+    A file has one prediction a line in the order of the test file (for --split, the file that
+    `scanlib export` writes), or commands with their predictions in any order.
+    """
+    from scanlib.bench import judging
+
+    if (split and test_file) or not (split or test_file or predictions.is_dir()):
+        raise ScanlibError("Give either --split NAME or --test FILE.")
+    if save_as is None and (settings or out or force):
+        raise ScanlibError("--setting, --out and --force go with --save-as NAME.")
+    judged = judging.judge(predictions, split, test_file, **reading)
+    stored = {}
+    if save_as is not None:
+        record = judging.keep(judged, save_as, reading["seed"], settings_from(settings), out, force)
+        click.echo(f"Stored as {record.folder}", err=True)
+        stored = {"id": record.id, "folder": str(record.folder)}
+    click.echo(json.dumps(asdict(judged.score) | stored) if as_json else str(judged.score))
+
+
+@click.command()
+@click.option(
+    "--runs", "--out", "folder", metavar="DIR", help="Folder of runs.  [default: results/local]"
+)
+@json_option
+def runs(folder: str | None, as_json: bool) -> None:
+    """List your runs, with their settings and their test accuracy."""
+    from scanlib.bench import listing
+
+    rows = listing.rows_of(folder)
+    click.echo(json.dumps(rows) if as_json else listing.as_text(rows))
+
+
+@click.command()
+@json_option
+def leaderboard(as_json: bool) -> None:
+    """Print the published runs of the field's methods."""
+    from scanlib.bench import ranking
+
+    table = ranking.leaderboard()
+    click.echo(table.to_json(orient="records") if as_json else ranking.as_text(table))
