@@ -15,11 +15,12 @@ parse:
   myst_enable_extensions: [colon_fence, deflist, dollarmath, smartquotes]
 
 html:
+  favicon: book/static/favicon.svg
   use_multitoc_numbering: false
 
 sphinx:
   recursive_update: true
-  extra_extensions: [sphinx.ext.autodoc]
+  extra_extensions: [sphinx.ext.autodoc, sphinx.ext.viewcode]
   local_extensions:
     book_extension: book/tools
   config:
@@ -30,6 +31,7 @@ sphinx:
     html_context:
       default_mode: auto
     html_css_files: [book.css]
+    html_js_files: [book.js]
     html_math_renderer: mathml
     html_static_path: [book/static, _build/explorer]
     html_theme_options:

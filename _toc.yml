@@ -21,6 +21,8 @@ parts:
     chapters:
       - file: notebooks/exp8_meta_seq2seq
       - file: notebooks/exp9_augmentation
+      - file: notebooks/exp14_leaderboard
+      - file: notebooks/exp15_rules
       - file: notebooks/exp10_curriculum
       - file: notebooks/exp11_input_structure
       - file: notebooks/exp12_vars
@@ -30,6 +32,7 @@ parts:
     chapters:
       - file: book/scorecard
       - file: book/methods
+      - file: book/glossary
       - file: book/references
   - caption: Manual
     chapters:
@@ -37,6 +40,7 @@ parts:
       - file: book/manual/rerunning
       - file: book/manual/command_line
       - file: notebooks/tutorial_own_model
+      - file: book/manual/methods
       - file: book/manual/own_models
       - file: book/manual/own_data
       - file: book/manual/comparing

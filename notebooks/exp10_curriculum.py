@@ -23,6 +23,10 @@
 # **The claim:** people combine two rules in ways that standard networks do not. They do better when
 # the examples vary one thing at a time and come in blocks, and they tend to learn one rule before
 # the other. A network with *Hebbian gating* shows the same effects of curriculum.
+#
+# **Our gated network shows those effects on the task that we tuned it for, and not on a second one.**
+#
+# [The glossary](../book/glossary.md) has the terms of this chapter.
 
 # %% [markdown]
 # These are the choices that you can change. They apply to the one run under *Do it once*.

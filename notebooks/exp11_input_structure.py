@@ -22,6 +22,11 @@
 #
 # **The claim:** it does. With a more compositional language, both recurrent networks and a large
 # language model generalize more systematically, agree more with each other, and answer more as people do.
+#
+# **We find that for the networks, although merely copying the nearest example does as well.** Our small
+# language model gives no clear answer.
+#
+# [The glossary](../book/glossary.md) has the terms of this chapter.
 
 # %% [markdown]
 # These are the choices that you can change. They apply to the one run under *Do it once*.
@@ -252,7 +257,7 @@ chapter.say(
 #
 # ## The claims, scored
 #
-# Each predicate tests only a sign. Where an interval includes zero, its verdict is worth little.
+# Each claim is about a direction. Where its interval includes zero, the verdict is *inconclusive*.
 
 # %% tags=["remove-input"]
 chapter.show_claims()

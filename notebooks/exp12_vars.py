@@ -23,6 +23,10 @@
 #
 # **The claim:** ordinary networks that are trained to output a symbolic description of their input, beside
 # their answer, generalize to new combinations.
+#
+# **We find that it helps.** But a control that is only told where the symbols go does about as well.
+#
+# [The glossary](../book/glossary.md) has the terms of this chapter.
 
 # %% [markdown]
 # These are the choices that you can change. They apply to the one run under *Do it once*.

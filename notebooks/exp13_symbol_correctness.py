@@ -23,6 +23,11 @@
 #
 # **The claim:** not in general. *Symbol correctness* is needed if the parts are to be explained or
 # reused, and training on outputs alone cannot guarantee it.
+#
+# **We find many networks that are right about the outputs and wrong about the symbols.** A few labelled
+# examples cure most.
+#
+# [The glossary](../book/glossary.md) has the terms of this chapter.
 
 # %% [markdown]
 # These are the choices that you can change. They apply to the one run under *Do it once*.

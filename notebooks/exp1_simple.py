@@ -21,6 +21,10 @@
 # **The claim** of [Lake and Baroni (2018)](https://arxiv.org/abs/1711.00350): it can, almost
 # perfectly, and a few percent of all commands are enough.
 #
+# **We find the same.**
+#
+# New to this? See [the language](../book/language.md), [the networks](../book/models.md) and [the glossary](../book/glossary.md).
+#
 # > **Often misquoted.**
 # > The paper's 99.8% belongs to this random split of SCAN. It is not a score for
 # > translation, nor for the splits that test systematic generalization.

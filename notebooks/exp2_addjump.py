@@ -22,6 +22,10 @@
 # and on bare "jump" as a tenth of all trials. They test on every other command with "jump". That is
 # the *add-jump* split. Then they do the same with "turn left". **Their claim:** networks largely
 # succeed with "turn left", and fail almost completely with "jump".
+#
+# **We find the same.**
+#
+# New to this? See [the language](../book/language.md), [the networks](../book/models.md) and [the glossary](../book/glossary.md).
 
 # %% [markdown]
 # ## Do it once
@@ -149,7 +153,8 @@ if rerun == "one":
 # trained beforehand and which come with scanlib. The paper reports two networks for each split. One
 # is `overall-best`, an LSTM with two layers of 200 units, no attention and dropout 0.5. The other
 # is whichever architecture scored highest on that split: `top-jump`, or `top-turn-left`, a GRU of
-# the same size. We train each five times. SEM is the standard error of their mean.
+# the same size. We train `overall-best` five times, as the paper did, and each top model 25 times.
+# SEM is the standard error of a mean.
 
 # %% tags=["remove-input"] mystnb={"image": {"alt": "Test accuracy of each run on the jump and turn-left splits, beside the paper's means."}}
 splits = {"jump": "addprim_jump", "turn left": "addprim_turn_left"}
@@ -163,7 +168,7 @@ panels = [
 chapter.show("accuracy", plots.against_paper(*panels), runs)
 
 # %% [markdown] tags=["caption"]
-# *Test accuracy after learning a primitive in isolation. Dots are five runs; bars are their mean ±
+# *Test accuracy after learning a primitive in isolation. Dots are runs; bars are their mean ±
 # SEM.*
 
 # %% tags=["remove-input"]

@@ -21,6 +21,10 @@
 # **The claim** of [Lake and Baroni (2018)](https://arxiv.org/abs/1711.00350): mostly it cannot. It
 # manages some commands just beyond the lengths that it knows, and telling it when to stop does not
 # rescue the rest.
+#
+# **We find the same.** Much of the failure turns out to be about one unseen clause, and not about length.
+#
+# New to this? See [the language](../book/language.md), [the networks](../book/models.md) and [the glossary](../book/glossary.md).
 
 # %% [markdown]
 # ## Do it once
@@ -182,7 +186,7 @@ headline = [
 chapter.show("accuracy", plots.against_paper(*headline), runs)
 
 # %% [markdown] tags=["caption"]
-# *Test accuracy on the length split. Dots are five runs; bars are their mean ± SEM.*
+# *Test accuracy on the length split. Dots are runs; bars are their mean ± SEM.*
 
 # %% tags=["remove-input"]
 chapter.table(summary(runs, ["model"], ["train", "test", "oracle", "search errors"]))
@@ -195,11 +199,11 @@ chapter.say(
     f"{small.oracle:.1f}%. So stopping too early is part of the trouble, but not all of it.",
     holds=means.test.max() < 30 and (means.oracle > means.test).all() and means.oracle.max() < 80,
 )
+spread, theirs = runs[runs.model == "top-length"].test, paper.ACCURACY["length", "top-length"]
 chapter.say(
-    f"Here we differ from the paper, whose `top-length` reached {paper.ACCURACY['length', 'top-length']}%. "
-    f"The best of our five runs has {runs[runs.model == 'top-length'].test.max():.1f}%. "
-    "[More seeds](exp7_architectures.ipynb) show that these five were unlucky, and narrow the gap.",
-    holds=runs[runs.model == "top-length"].test.max() < paper.ACCURACY["length", "top-length"],
+    f"The paper's `top-length` reached {theirs}%, which is more than our mean. But our {len(spread)} runs range from "
+    f"{spread.min():.0f}% to {spread.max():.0f}%, and the paper [chose that network for its score](exp7_architectures.ipynb).",
+    holds=spread.mean() < theirs < spread.max(),
 )
 errors = sum(total - correct for correct, total in map(count, overall + top))
 chapter.say(
@@ -247,7 +251,7 @@ panel = plots.Panel(helped, "actions", "Actions in the target", y="oracle", pape
 chapter.show("oracle_by_actions", plots.against_paper(panel), helped)
 
 # %% [markdown] tags=["caption"]
-# *top-length with the length oracle. Dots are five runs; bars are their mean ± SEM. The paper gives
+# *top-length with the length oracle. Dots are 25 runs; bars are their mean ± SEM. The paper gives
 # only the two ends.*
 
 # %% [markdown]

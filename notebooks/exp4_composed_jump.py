@@ -21,6 +21,10 @@
 #
 # **The claim** of [Lake and Baroni (2018)](https://arxiv.org/abs/1711.00350): there is no moment of
 # insight. Accuracy climbs gradually with the number of examples.
+#
+# **We find a gradual climb too, although ours starts faster.**
+#
+# New to this? See [the language](../book/language.md), [the networks](../book/models.md) and [the glossary](../book/glossary.md).
 
 # %% [markdown]
 # ## Do it once
@@ -54,7 +58,13 @@ from scanlib.machinery.runs import Run
 from scanlib.settings import PRESETS
 from scanlib.statistics import summary
 from scanlib.studies.scan import analysis, paper
-from scanlib.studies.scan.experiments import COMPOSED, TORCH_CHECK, across, composed_split
+from scanlib.studies.scan.experiments import (
+    COMPOSED,
+    TORCH_CHECK,
+    across,
+    composed_split,
+    official_draws,
+)
 
 chapter = Chapter(
     "exp4_composed_jump",
@@ -151,7 +161,7 @@ panel = plots.Panel(runs, "composed", 'Composed "jump" commands in training', pa
 chapter.show("accuracy", plots.against_paper(panel), runs)
 
 # %% [markdown] tags=["caption"]
-# *Test accuracy on the remaining commands with jump. Dots are five runs; bars are their mean ± SEM.
+# *Test accuracy on the remaining commands with jump. Dots are runs; bars are their mean ± SEM.
 # The paper's error bars, and its means for 1 to 4 commands, were measured from its Figure 5.*
 
 # %% tags=["remove-input"]
@@ -168,6 +178,18 @@ chapter.say(
     f"Ours start faster than the paper's: four commands give {means[4]:.1f}%, against its "
     f"{paper.COMPOSED[4][0]}%. With so few, runs differ widely.",
     holds=means[4] > paper.COMPOSED[4][0] and runs[runs.composed == 4].test.std() > 5,
+)
+
+# %% [markdown]
+# Might our draws of the commands be easier than the paper's? Its authors released theirs, as five files for
+# each number of commands. `scanlib.load_split("addprim_complex_jump_num4_rep1")` downloads the first with four.
+
+# %% tags=["remove-input"]
+drawn = analysis.accuracies(store.results(official_draws(4))).test
+chapter.say(
+    f"On the paper's own five draws of four, we get {drawn.mean():.1f}% on average, from {drawn.min():.0f}% to "
+    f"{drawn.max():.0f}%. That is nearer to our figure than to the paper's.",
+    holds=abs(drawn.mean() - means[4]) < abs(drawn.mean() - paper.COMPOSED[4][0]),
 )
 
 # %% [markdown]

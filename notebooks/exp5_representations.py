@@ -20,6 +20,11 @@
 #
 # **The claim** of [Lake and Baroni (2018)](https://arxiv.org/abs/1711.00350): after add-jump
 # training it does not. "run" has close neighbours among the training commands, and "jump" has none.
+#
+# **We too find that "jump" stands apart.** How far it does depends on what is taken as the encoder's
+# state.
+#
+# New to this? See [the language](../book/language.md), [the networks](../book/models.md) and [the glossary](../book/glossary.md).
 
 # %% [markdown]
 # ## Do it once
@@ -50,7 +55,7 @@ from scanlib.claims import mean_accuracy
 from scanlib.errors import ScanlibError
 from scanlib.machinery.runs import Run
 from scanlib.statistics import summary
-from scanlib.studies.scan import analysis, experiments, geometry, paper, pictures
+from scanlib.studies.scan import analysis, experiments, geometry, last_states, paper, pictures
 from scanlib.studies.scan.experiments import composed_split
 
 chapter = Chapter(
@@ -180,8 +185,8 @@ table = pd.DataFrame(
 chapter.table(table)
 
 # %% [markdown]
-# One run can mislead, so here is the nearest neighbour's cosine in all five, under both readings of
-# "the last state".
+# One run can mislead, so here is the nearest neighbour's cosine in all five. We take the state of the top
+# layer, and then of both layers together.
 
 # %% tags=["remove-input"] mystnb={"image": {"alt": "The cosine of the nearest training command for run, jump, run twice and jump twice, in five runs."}}
 readings = {"top_layer": "Top layer", "all_layers": "Both layers"}
@@ -224,19 +229,60 @@ chapter.say(
     ),
 )
 
+# %% [markdown]
+# ## Which state did the paper mean?
+#
+# Our cosines are higher than the paper's. It may have measured something else. An LSTM has *cells* beside its
+# hidden state, and the state could be read before the end marker, EOS, or after it. Also, the tutorial that the
+# paper cites left dropout on while testing, which adds noise to every state. We measured the same five networks
+# in each of those ways. Each entry is the mean cosine with the nearest training command.
+
 # %% tags=["remove-input"]
-bare_first = sum(analysis.neighbours(x, "jump twice")[0][0] == "jump" for x in results)
-chapter.say(
-    f'In {bare_first} of the {len(results)} runs, the neighbour of "jump twice" is bare "jump", '
-    'which the paper does not list. Those encoders make little of the "twice".',
-    holds=bare_first > len(results) / 2,
+looks = store.results(experiments.STATES_ON_JUMP)
+ways = [(x, y) for x in (*last_states.READINGS, last_states.BEFORE_EOS) for y in ("off", "on")]
+cosines = pd.DataFrame(
+    {
+        probe: [
+            sum(last_states.nearest_cosine(x.record, probe, *way) for x in looks) / len(looks)
+            for way in ways
+        ]
+        for probe in paper.TABLE_1
+    },
+    pd.MultiIndex.from_tuples(ways, names=["State", "Dropout"]),
 )
-(first, near), (_, second) = analysis.neighbours(median_run(results), "jump twice")[:2]
-limit = analysis.neighbours(median_run(results), "run twice")[0][1] / 2
+theirs = pd.Series({probe: mean for probe, (mean, _) in reported.items()})
+shown = pd.concat(
+    [
+        pd.DataFrame(
+            [theirs],
+            pd.MultiIndex.from_tuples([("**The paper**", "not stated")], names=cosines.index.names),
+        ),
+        cosines,
+    ]
+)
+chapter.table(shown.map("{:.2f}".format).reset_index())
+
+usual, noisy = cosines.loc["top layer", "off"], cosines.loc["top layer", "on"]
 chapter.say(
-    f"That is why the paper's conclusion **fails** the test that we set for it below. In the median run, \"jump "
-    f'twice" had to stay under {limit:.2f}. Bare "jump" has {near:.2f} with it, and the next command {second:.2f}.',
-    holds=first == "jump" and second < limit < near,
+    f'Leaving dropout on moves "run" from {usual["run"]:.2f} to {noisy["run"]:.2f}, and "run twice" from '
+    f'{usual["run twice"]:.2f} to {noisy["run twice"]:.2f}. But it leaves "jump" at {noisy["jump"]:.2f}.',
+    holds=noisy["run"] < usual["run"] - 0.05 and noisy["jump"] > theirs["jump"] + 0.1,
+)
+closest = (cosines - theirs).abs().mean(axis=1).idxmin()
+chapter.say(
+    f'Reading the state before EOS brings "jump" down to {cosines["jump"][last_states.BEFORE_EOS].mean():.2f}. Of the twelve ways, '
+    f"that one with dropout {closest[1]} is closest to the paper, although it still has {cosines['jump twice'][closest]:.2f} for "
+    '"jump twice". Being the closest of twelve does not show that it is what the authors did.',
+    holds=closest[0] == last_states.BEFORE_EOS
+    and cosines["jump twice"][closest] > theirs["jump twice"] + 0.05,
+)
+with_dropout = store.results(experiments.STATES_ON_RANDOM)
+cost = mean_accuracy(
+    store.results(experiments.condition("random_p80", "overall-best")[:3])
+) - mean_accuracy(with_dropout, "with_dropout")
+chapter.say(
+    f"Dropout left on would have been easy to miss. In three networks it costs {cost:.1f} points on the random split.",
+    holds=0 < cost < 2,
 )
 
 # %% [markdown]

@@ -22,6 +22,10 @@
 # **The claim** of [Lake and Baroni (2018)](https://arxiv.org/abs/1711.00350): in seven of eight
 # such frames it cannot, although it gets all eight right with a familiar word.
 #
+# **At the paper's size we find much the same.** A smaller network does learn to use the new word.
+#
+# [The glossary](../book/glossary.md) has the terms of this chapter.
+#
 # > **Often misquoted.**
 # > The paper's 99.8% belongs to [the random split of SCAN](exp1_simple.ipynb). For
 # > translation it reports a BLEU score, and eight probe sentences from one network.

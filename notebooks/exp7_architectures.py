@@ -21,6 +21,10 @@
 #
 # **The claim:** on each of the three hard splits, a network with attention scores highest. Simple recurrent
 # networks (SRNs) fail even on the random split, unless they have attention.
+#
+# **We find that a top score owes much to its seed, and that no architecture solves the hard splits.**
+#
+# New to this? See [the language](../book/language.md), [the networks](../book/models.md) and [the glossary](../book/glossary.md).
 
 # %% [markdown]
 # ## Do it once
@@ -281,9 +285,9 @@ first = many[many.seed < 5].groupby("model").test.mean()
 as_low = 100 * (search.means_of_five(length) <= first["top-length"]).mean()
 chapter.say(
     f"**`top-length`** has a long tail: half its runs get at most {length.median():.0f}%, and the best "
-    f"gets {length.max():.0f}%. Luck cuts both ways: the five seeds of the length chapter average "
+    f"gets {length.max():.0f}%. Luck cuts both ways: our first five seeds average "
     f"{first['top-length']:.1f}%, and only {as_low:.0f}% of fives are so low. "
-    "The 25 give the better estimate, and the scorecard has both.",
+    "So the book's verdicts use all 25.",
     holds=length.max() > 3 * length.median() and as_low < 5,
 )
 chapter.say(
@@ -306,21 +310,20 @@ chapter.say(
 changed = search.with_readings(store)
 for name, rows in changed.groupby("split", sort=False):
     table = summary(rows, ["reading"], ["train", "test", "oracle", "search errors"])
-    by_seed = rows.groupby("reading").test.agg(lambda x: ", ".join(f"{y:.0f}" for y in x))
-    table.insert(3, "test, by seed", table.reading.map(by_seed))
+    ends = rows.groupby("reading").test.agg(lambda x: f"{x.min():.0f} to {x.max():.0f}")
+    table.insert(3, "test, range", table.reading.map(ends))
     chapter.table(table.rename(columns={"reading": f"`{TOP_MODEL[name]}`"}))
 
 others = changed[changed.reading != "ours"].pivot_table("test", "reading", "split")
 usual = {name: search.means_of_five(scores[TOP_MODEL[name]]) for name in others}
 low, high = ({name: np.percentile(x, q) for name, x in usual.items()} for q in (2.5, 97.5))
 chapter.say(
-    "On length, some changes seem to help a lot, but only beside our five unlucky seeds. With nothing "
+    "Each change has five seeds, and one or another may seem to help. But with nothing "
     f"changed, 95% of fives from the 25 seeds average {low['length']:.1f}% to {high['length']:.1f}% on "
     f'length, and {low["addprim_turn_left"]:.0f}% to {high["addprim_turn_left"]:.0f}% on "turn left". '
     "None of the eight changed means lies above its range. So five seeds cannot show that any of "
     "these readings would close the gap.",
-    holds=others.length.max() > 2 * first["top-length"]
-    and all((others[name] <= high[name]).all() for name in others),
+    holds=all((others[name] <= high[name]).all() for name in others),
 )
 
 # %% [markdown]

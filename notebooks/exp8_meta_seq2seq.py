@@ -14,14 +14,18 @@
 # # Learning to learn: meta seq2seq
 #
 # *A replication of [Lake (2019)](https://arxiv.org/abs/1906.05381), mostly with a smaller network.
-# We did not see the paper's own table: its figures here are from a reader's notes, and from the
-# published reviews.*
+# We did not see the paper's own table: its figures here are from its author's poster, from a reader's
+# notes, and from the published reviews.*
 #
 # In add-jump, nothing in training rewards treating "jump" like other verbs. What if training were
 # made of thousands of small problems, each of which gives the verbs new meanings?
 #
 # **The claim:** a network with a memory then learns to look a verb up and to apply the rules to
 # whatever it finds. That solves add-jump and "around right", but not the length split.
+#
+# **We find the same.** But the training says which words are verbs, and so gives much of the answer away.
+#
+# New to this? See [the language](../book/language.md), [the networks](../book/models.md) and [the glossary](../book/glossary.md).
 
 # %% [markdown]
 # These are the choices that you can change. They apply to the one run under *Do it once*.
@@ -40,12 +44,13 @@ device = "cpu"
 import pandas as pd
 
 from scanlib import plots
+from scanlib.book import scorecard
 from scanlib.book.chapter import Chapter
 from scanlib.book.tracing import origin, traced
 from scanlib.claims import count, mean_accuracy, median_run
 from scanlib.statistics import summary
 from scanlib.storage.store import Result
-from scanlib.studies.meta import analysis, experiments
+from scanlib.studies.meta import analysis, experiments, supports
 
 chapter = Chapter(
     "exp8_meta_seq2seq",
@@ -176,7 +181,7 @@ reported = {
 
 
 def headline(yours=None):
-    source = "the paper, second-hand"
+    source = "the paper, partly second-hand"
     return plots.against_paper(
         plots.Panel(runs, "generator", paper=reported, fresh=yours, source=source)
     )
@@ -224,10 +229,14 @@ chapter.say(
 
 # %% [markdown]
 # The table has two checks of ours. A third of the mutual exclusivity queries lack the omitted word,
-# so we score many more that all have it. And the paper's test supports are unlike those of
-# training, so each SCAN test is repeated with a *usual* one, drawn as in training but with the true
-# meanings. Each seed draws one such support. It can leave a network with the wrong action for a
-# verb:
+# so we score many more that all have it. The other check has a section of its own.
+#
+# ## A usual support can break it
+#
+# The paper's test support for add-jump is the four verbs alone. That is unlike any support in training, which
+# has twenty commands drawn at random. So we repeat each SCAN test with a *usual* support, drawn as in training
+# but with the true meanings. Each seed draws one. **With it, our one network of the paper's size gets nothing
+# right,** since it takes the wrong action for "jump".
 
 # %% tags=["remove-input"]
 worst = min(results["Add-jump by augmentation"], key=lambda x: float(count(x, "usual_support")))
@@ -243,8 +252,25 @@ for name, result in misled.items():
 same_support = count(results["Add-jump by augmentation"][0], "usual_support")
 chapter.say(
     f"The first of those is not the support's fault alone: with the same one, a compact network gets {float(same_support):.1f}%. "
-    "We do not know the cause, and one support cannot say how often it happens.",
-    holds=float(same_support) > float(count(full_size, "usual_support")) + 50,
+    "We do not know the cause. That run's weights were not kept, so it cannot be asked again.",
+    holds=float(same_support) > float(count(full_size, "usual_support")) + 50
+    and count(full_size, "usual_support").correct == 0,
+)
+
+# %% [markdown]
+# One support cannot say how often this happens. The compact network whose weights we keep is also the worst one
+# above. We gave it 100 usual supports, each with the same 50 test commands, and wrote down three guesses first.
+
+# %% tags=["remove-input"]
+(many,) = store.results(experiments.SUPPORTS[1:])
+scores = pd.Series(many.record.metrics[supports.TRUE])
+guessed = [x.score(store) for x in supports.guesses(chapter.name, experiments.SUPPORTS[1]).values()]
+chapter.table(scorecard.table(guessed)[["Claim", "Ours", "Verdict"]])
+chapter.say(
+    f"It averages {scores.mean():.1f}%. Only {(scores < 90).sum()} supports leave it under 90%, and the worst at "
+    f"{scores.min():.0f}%. So for this network a bad support is rare, and none of our guesses explains it. We have not "
+    "yet done the same at the paper's size.",
+    holds=(scores < 90).mean() < 0.1 and all(row.verdict == "fails" for row in guessed),
 )
 
 # %% [markdown]

@@ -21,6 +21,10 @@
 #
 # **The doubts:** that its episodes are a form of data augmentation, and that it helps only with what
 # they anticipate. Every meta seq2seq network below is the **compact** one, not the paper's size.
+#
+# **We find that more pairs alone, with no episodes and no memory, solve most of add-jump.**
+#
+# New to this? See [the language](../book/language.md), [the networks](../book/models.md) and [the glossary](../book/glossary.md).
 
 # %% [markdown]
 # ## Do it once

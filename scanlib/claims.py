@@ -33,7 +33,8 @@ class Count(NamedTuple):
 def count(result: Result[Any], part: str = "test") -> Count:
     """Correct and total for "test", "train" (by line), "distinct" (by command), "oracle" …"""
     metrics = result.record.metrics
-    return Count(metrics[f"{part}_correct"], metrics.get(f"{part}_total", metrics["test_total"]))
+    total = f"{part}_total" if f"{part}_total" in metrics else "test_total"
+    return Count(metrics[f"{part}_correct"], metrics[total])
 
 
 def accuracies(results: Sequence[Result[Any]], part: str = "test") -> list[float]:

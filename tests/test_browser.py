@@ -133,41 +133,113 @@ def test_equations_are_typeset(page, site):
 
 def test_the_explorer_agrees_with_the_package_also_from_disk(page):
     page.goto((BUILT / "book" / "explorer.html").as_uri())
-    store, cards = Store.published(), page.locator(".explorer-card")
-    for n, split in enumerate(["random_p80", "addprim_jump", "length"], 1):
+    store = Store.published()
+    for n, split in enumerate(["addprim_jump", "random_p80", "length"]):
         median = median_run(store.results(experiments.condition(split, "overall-best")))
         network = scanlib.Network.load(median.record.weights)
         trained = {line.command for line in median.run.load_split().train}
+        card = page.locator(".explorer-card").nth(2 * n)
         for command in "jump twice", "run left after look", "walk around left thrice":
-            page.fill("#explorer-command", f" {command.upper()} ")
+            page.fill("#explorer-first", f" {command.upper()}. ")
             target, answer = map(
                 pictures.short, (scanlib.interpret(command), network.predict(command))
             )
-            expect(cards.nth(0).locator(".actions")).to_have_text(target)
-            assert cards.nth(n).locator(".actions").inner_text().removesuffix(" (stops)") == answer
-            note = cards.nth(n).locator(".note").inner_text()
+            assert card.locator(".actions").inner_text().removesuffix(" (stops)") == answer
+            note = card.locator(".note").inner_text()
             assert ("In its training set" in note) == (command in trained)
             agreeing = map(eq, target.split(), answer.split())
             same = len(list(takewhile(bool, agreeing)))
             assert note.startswith("✓" if answer == target else f"✗ Wrong at action {same + 1}.")
-            expect(cards.nth(n).locator("mark")).to_have_count(int(answer != target))
+            expect(card.locator("mark")).to_have_count(int(answer != target))
 
 
-def test_a_command_is_built_by_keyboard(page, site):
+def test_the_explorer_opens_on_the_finding_and_plays_it(page, site):
     page.goto(f"{site}book/explorer.html")
-    page.fill("#explorer-command", "turn")
-    expect(page.locator("#explorer-words button").first).to_have_text("around")
-    for key in "Tab", "Tab", "Enter":
-        page.keyboard.press(key)
-    expect(page.locator("#explorer-command")).to_have_value("turn left")
-    expect(page.locator("#explorer-words button").first).to_be_focused()
-    page.fill("#explorer-command", "run left and walk right")
+    first = page.locator(".explorer-network").first
+    expect(first.locator(".title")).to_contain_text('Trained on "jump" alone')
+    expect(first.locator(".command")).to_have_text(["“run twice”", "“jump twice”"])
+    expect(first.locator(".note")).to_contain_text(["✓ Right", "✗ Wrong"])
+    expect(first).to_be_in_viewport(ratio=1)
+    page.click("#explorer-play")
+    assert first.locator(".agent").first.evaluate("agent => agent.getAnimations().length")
+    assert "JavaScript" not in page.inner_text("article")
+
+
+def test_the_explorer_has_the_methods_stored_answers_and_a_parse(page, site):
+    page.goto(f"{site}book/explorer.html?second=jump+around+right+twice")
+    median = median_run(
+        Store.published().results(experiments.condition("addprim_jump", "top-jump"))
+    )
+    answers = scanlib.score(median.record).items.set_index("command").prediction
+    cells = page.locator("#explorer-methods .title:has(strong:text-is('top-jump')) + .pair > div")
+    expected = pictures.short(answers["jump around right twice"])
+    expect(cells).to_contain_text(["Not in this split's test set", expected])
+    page.select_option("#explorer-split", label="length")
+    expect(cells).to_contain_text(["Not in this split's test set"] * 2)
+    rules = ["X twice → X X", "X around Y → Y X Y X Y X Y X", "jump → JUMP", "right → RTURN"]
+    expect(page.locator("#explorer-parses > ul").last.locator("code")).to_have_text(rules)
+
+
+def test_the_address_holds_the_commands(page, site):
+    page.goto(f"{site}book/explorer.html")
+    page.fill("#explorer-second", "look left")
+    page.fill("#explorer-second", "walk thrice")
+    page.reload()
+    expect(page.locator("#explorer-second")).to_have_value("walk thrice")
+    page.go_back()
+    expect(page.locator(".explorer-card .command").nth(1)).to_have_text("“look left”")
+
+
+def test_typing_is_forgiving(page, site):
+    page.goto(f"{site}book/explorer.html")
+    field, words = page.locator("#explorer-first"), page.locator("#explorer-words button")
+    field.fill("run tw and walk")
+    expect(page.locator("#explorer-status")).not_to_contain_text("cannot")
+    words.first.click()
+    expect(field).to_have_value("run twice and walk ")
+    page.keyboard.press("Space")  # which must not press a button
+    assert field.input_value().split() == ["run", "twice", "and", "walk"]
+
+    field.fill("turn")
+    expect(words.first).to_have_text("around")
+    words.nth(1).press("Enter")
+    expect(field).to_have_value("turn left ")
+    expect(field).to_be_focused()
+    field.fill("run left and walk right")
     path = page.locator(".explorer-card svg").first
     expect(path).to_have_attribute("aria-label", re.compile("-2 cells to the right and 1 up"))
 
 
 def test_typed_text_stays_text(page, site):
-    page.goto(f"{site}book/explorer.html")
-    page.fill("#explorer-command", "jump <b>twice</b>")
+    page.goto(f"{site}book/explorer.html?second=jump+<b>twice</b>")
     expect(page.locator("#explorer-status")).to_contain_text("Word 2, “<b>twice</b>”")
-    expect(page.locator("#explorer b, .explorer-card")).to_have_count(0)
+    expect(page.locator(".explorer b")).to_have_count(0)
+
+
+def test_the_scorecard_is_short_and_each_row_links_and_shows_its_verdict(page, site):
+    page.goto(f"{site}book/scorecard.html")
+    rows = page.locator("table.claims tbody tr")
+    assert rows.count() == rows.locator("a[href*='notebooks/exp']").count() > 150
+    assert page.locator("table.claims tbody tr:visible").count() < 35
+    verdicts = (page.locator(f".verdict-{x} p").first for x in ("matches", "differs"))
+    assert len({x.evaluate("p => getComputedStyle(p).backgroundColor") for x in verdicts}) == 2
+
+
+def test_a_figure_enlarges_and_the_drawer_closes_after_a_tap(page, site):
+    page.goto(f"{site}book/models.html")
+    page.locator("article img").first.click()
+    assert page.locator("dialog.enlarged img").bounding_box()["width"] > 2 * PHONE["width"]
+    page.keyboard.press("Escape")
+    page.locator(".secondary-toggle:visible").first.click()
+    link = page.locator(".bd-sidebar-secondary a", has_text="The protocol")
+    link.click()
+    expect(link).not_to_be_in_viewport()
+    expect(page.locator("#the-protocol h2")).to_be_in_viewport()
+
+
+@pytest.mark.parametrize(("words", "name"), [("attention", "models"), ("own model", "own_models")])
+def test_a_search_finds_the_page_that_answers(page, site, words, name):
+    page.goto(f"{site}search.html?q={words}")
+    expect(page.locator("ul.search li a").first).to_have_attribute(
+        "href", re.compile(f"/{name}.html")
+    )

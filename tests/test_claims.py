@@ -6,12 +6,14 @@ from types import SimpleNamespace
 
 import pandas as pd
 import pytest
+from scipy.stats import ttest_1samp, ttest_ind
 
 from scanlib import statistics
 from scanlib.book import catalog, scorecard
-from scanlib.claims import Conclusion, Count, Number
+from scanlib.claims import Cause, Conclusion, Count, Number, all_of, exceeds, side
+from scanlib.machinery.runs import NetworkRun, Run
 from scanlib.storage.store import Result, Store
-from scanlib.studies.scan import search
+from scanlib.studies.scan import experiments, guesses, search
 
 
 class MadeUp:
@@ -63,6 +65,67 @@ def test_raw_counts_near_zero_and_diverged_runs_are_shown():
     assert (shown.Ours, shown.Runs) == ("0.05 ± 0.03% (0, 3, 9 of 7,706)", "3 (1 diverged)")
 
 
+def test_many_counts_are_shown_as_a_range():
+    found = row(0.08, [4, 3, 9, 1, 2, 2], measure=lambda result: Count(result.run, 7706))
+    assert found.evidence == "1 to 9 of 7,706"
+
+
+def test_the_intervals_are_scipy_s():
+    first, second = [12, 15, 9, 30, 22], [3, 4, 8]
+    welch = ttest_ind(first, second, equal_var=False).confidence_interval()
+    assert statistics.difference_interval(first, second) == pytest.approx(welch)
+    assert statistics.mean_interval(first) == pytest.approx(
+        ttest_1samp(first, 0).confidence_interval()
+    )
+
+
+def test_a_difference_needs_its_whole_interval_on_one_side():
+    assert [side(1, 2), side(-1, 2), side(-2, -1), side(float("nan"), float("nan"))] == [
+        True,
+        None,
+        False,
+        None,
+    ]
+    # The means are 10 apart, and the interval is 10 ± 2.3.
+    assert [exceeds([11, 12, 13], [1, 2, 3], by) for by in (7, 10, 13)] == [True, None, False]
+    assert [exceeds([5, 5], [1, 1]), exceeds([5], [1])] == [True, None]
+    assert [all_of(True, True), all_of(True, None), all_of(None, False)] == [True, None, False]
+    open_claim = Conclusion("exp", "x", "y", [[1]], lambda results: (None, []))
+    assert open_claim.score(MadeUp()).verdict == "inconclusive"
+
+
+def test_a_cause_is_given_only_to_a_difference_and_only_while_its_guesses_stand(monkeypatch):
+    claims = [Number("exp", x, "", 50, [y] * 3, lambda z: z.run) for x, y in (("a", 9), ("b", 50))]
+    guess = Conclusion("exp", "guess", "", [[1]], lambda results: (True, []))
+    for verdict, expected in ("holds", ["Because.", ""]), ("fails", ["", ""]):
+        monkeypatch.setattr(catalog, "CAUSES", [Cause(["a", "b"], "Because.", [(guess, verdict)])])
+        assert [each.cause for each in scorecard.score_claims(MadeUp(), claims)] == expected
+
+
+def test_luck_and_selection_on_paper():
+    class Scores:  # of 25 runs, the five that score best on the test have a measure of 10
+        def results(self, runs):
+            counts = ({"test_correct": 9 * (x.seed < 5), "test_total": 9} for x in runs)
+            return [
+                Result(x, SimpleNamespace(status="", metrics=y))
+                for x, y in zip(runs, counts, strict=True)
+            ]
+
+    runs = experiments.condition("length", "top-length")
+    gap = guesses.Gap("exp", 6, runs, lambda result: 10 * (result.run.seed < 5))
+    luck, selection = (x.score(Scores()) for x in (gap.luck(), gap.selection()))
+    # Three or more of five draws are among those in 5.8% of cases, and nearly always in one of 180.
+    assert float(luck.evidence.partition("%")[0]) == pytest.approx(5.8, abs=1.5)
+    assert selection.evidence == "100.0% do"
+
+
+def test_a_verdict_uses_every_published_seed_of_its_condition():
+    store = Store.published()
+    for claim in (x for x in catalog.CLAIMS if isinstance(x, Number) and not x.single):
+        if len(claim.runs) > 1 and isinstance(last := claim.runs[-1], Run):
+            assert store.find(replace(last, seed=last.seed + 1)) is None, claim.claim
+
+
 def test_conclusions_need_all_their_runs_and_pilots_stay_out_of_the_totals():
     def test(results):
         return results[0].run > 1, [results[0].run]
@@ -87,7 +150,7 @@ def test_every_claim_rests_on_runs_that_its_experiment_declares():
 
 def test_the_scan_paper_s_runs_follow_its_protocol():
     runs = catalog.runs_of({*catalog.OF_THE_PAPER, "full_search"} - {search.CHAPTER})
-    assert all(run.protocol.departures == [] and run.seed < 5 for run in runs)
+    assert all(run.protocol.departures == [] for run in runs if isinstance(run, NetworkRun))
     assert len(catalog.runs_of(["full_search"])) == 3600
 
 

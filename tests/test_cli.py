@@ -111,6 +111,12 @@ def test_a_diverged_run_sets_the_exit_status(scanlib, own_files):
         (["train", "--split", "length", "--trials", "0"], "trials must be"),
         (["train", "--split", "length", "--out", f"{__file__}/runs"], "Cannot write"),
         (["train", "--split", "length", "--trails", "5"], "--trials"),
+        (["train", "--split", "length", "--model", "rule"], "Did you mean 'rules'"),
+        (["train", "--split", "length", "--model", "cnn", "--hidden", "9"], "--setting KEY=VALUE"),
+        (["train", "--split", "length", "--model", "cnn", "--setting", "with=9"], "mean 'width'"),
+        (["train", "--split", "length", "--model", "cnn", "--setting", "width=x"], "width must be"),
+        (["train", "--split", "length", "--setting", "width=9"], "is for a method"),
+        (["predict", "nowhere.json", "jump"], "Cannot read the rules"),
         (["predict", "nowhere", "jump"], "no file nowhere"),
         (["score", "nowhere"], "either --split"),
         (["reproduce", "exp2"], "'exp2_addjump'"),
@@ -222,7 +228,7 @@ def test_the_published_runs_verify(scanlib):
     assert weights >= len(experiments.WITH_WEIGHTS)
     summary = scanlib("verify").out
     skipped = re.findall("^Could not recount (.*)", summary, re.MULTILINE)
-    assert all(line.startswith(("tatoeba", "real-languages")) for line in skipped)  # outside data
+    assert all("Could not download" in line for line in skipped)
     assert f"Recounted {runs - len(skipped)} runs, and decoded {weights} again" in summary
     assert "0 failures" in summary
 
@@ -239,6 +245,9 @@ def test_scorecard(scanlib):
     (row,) = (each for each in rows if each["claim"] == 'Add "jump", top-jump')
     records = [Store.published().find(x) for x in experiments.condition("addprim_jump", "top-jump")]
     correct = sum(record.metrics["test_correct"] for record in records)
-    assert (row["experiment"], row["paper"], row["runs"]) == ("exp2_addjump", 1.2, 5)
-    assert row["ours"] == pytest.approx(100 * correct / (5 * 7706))
+    assert (row["experiment"], row["paper"], row["runs"]) == ("exp2_addjump", 1.2, 25)
+    assert row["ours"] == pytest.approx(100 * correct / (25 * 7706))
     assert row["verdict"] == ("matches" if abs(row["ours"] - 1.2) <= row["margin"] else "differs")
+    of_the_paper = [each for each in rows if each["experiment"] in catalog.OF_THE_PAPER]
+    assert all(bool(x["cause"]) == (x["verdict"] in ("differs", "fails")) for x in of_the_paper)
+    assert {cause.text for cause in catalog.CAUSES} == {x["cause"] for x in rows} - {""}

@@ -36,9 +36,13 @@ ROOT = Path(__file__).parents[1]
 NOTEBOOKS = sorted(path.stem for path in (ROOT / "notebooks").glob("*.ipynb"))
 ADD_JUMP = ["notebooks/exp2_addjump.ipynb", "results/local/exp2_addjump.ipynb", "--log-output"]
 OUTSIDE_DATA = {
+    "exp4_composed_jump": ["official"],
     "exp6_translation": ["tatoeba"],
+    "exp14_leaderboard": ["official"],
+    "exp15_rules": ["official", "tatoeba"],
     "exp11_input_structure": ["real_languages", "language_model"],
 }
+WITHOUT_A_CURVE = ["exp14_leaderboard", "exp15_rules", "tutorial_own_model"]
 DEFAULTS = {"rerun": "one", "seed": 1000, "jobs": None, "output_dir": None, "trials": 100_000}
 
 
@@ -121,7 +125,7 @@ def test_the_book_shows_a_full_length_run_of_the_present_cells(name):
     assert cells or name == "exp5_representations"  # which by default reads stored weights
     assert all("once" in cell.metadata.tags for cell in cells)
     assert all(cell.outputs for cell in cells if "print(" in cell.source)
-    assert "curve" in figures(notebook.cells) or name == "tutorial_own_model"
+    assert "curve" in figures(notebook.cells) or name in WITHOUT_A_CURVE
     printed = "".join(output.get("text", "") for output in outputs(notebook.cells))
     assert re.findall(r"shortened|Expect about|It took|results.local", printed) == []
 
@@ -177,7 +181,9 @@ def test_the_notebooks_are_copied_out_but_never_over_a_reader_s_changes(tmp_path
     copies = sorted(tmp_path.glob("*.ipynb"))
     assert [path.stem for path in copies] == NOTEBOOKS
     assert [link for path in copies for link in dead_links(path)] == []
-    assert "papermill exp2_addjump.ipynb results/local/" in copies[5].read_text("utf-8")
+    assert "papermill exp2_addjump.ipynb results/local/" in (
+        tmp_path / "exp2_addjump.ipynb"
+    ).read_text("utf-8")
     assert (tmp_path / "results" / "local").is_dir()
 
     copies[-1].write_text("my notes", "utf-8")
@@ -301,7 +307,6 @@ def test_a_slip_stops_the_notebook_before_training(warm_clone, name, value, advi
 
 QUICK = [
     "exp2_addjump",
-    "exp3_length",
     "exp10_curriculum",
     "exp13_symbol_correctness",
     "tutorial_own_model",

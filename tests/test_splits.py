@@ -27,6 +27,8 @@ def test_rule_defined_splits_equal_the_official_files(name):
         ("filler_num2", 17_391, 1_173),
         # Of 11,594 commands with "thrice", 34 are one clause and 480 are two in five words.
         ("long_thrice", 20_910 - 11_080, 11_594 - 34 - 480),
+        ("length_cutoff22", 16_990, 3_920),
+        ("length_cutoff26", 18_286, 2_624),
         ("random_p80", 16_728, 4_182),
         ("random_p2", 418, 20_492),
         ("addprim_look", 14_670, 7_706),

@@ -7,10 +7,13 @@ import pytest
 
 from scanlib import ScanlibError
 from scanlib.book import verification
-from scanlib.storage.records import RECORD
+from scanlib.storage.records import RECORD, WEIGHTS
 from scanlib.storage.store import Store
 from scanlib.studies.curriculum.runs import Curriculum
 from scanlib.studies.meta.runs import Meta
+from scanlib.studies.meta.supports import ROTATED, TRUE, Supports
+from scanlib.studies.rules.runs import Attempt
+from scanlib.studies.scan.experiments import STATES_ON_JUMP
 from scanlib.studies.structure.runs import Learning
 from scanlib.studies.symbols.runs import Symbols
 from scanlib.studies.vars.runs import Vars
@@ -21,6 +24,7 @@ SMALL = [
     (Symbols("F", "random", labels=2, broader=0.1, networks=2, updates=25), "symbol"),
     (Vars("symbols only", updates=2), "test_vars_correct"),
     (Learning("nearest scene", "generated"), "structure"),
+    (Attempt("20 commands", "nqg"), "answered"),
     (Meta("around right", episodes=2, width=8, layers=1, sample=5), "usual_support_correct"),
 ]
 
@@ -46,6 +50,30 @@ def test_a_run_repeats_and_verify_recounts_it(run, metric, tmp_path):
 def test_a_bad_setting_is_named(run, _):
     with pytest.raises(ScanlibError, match="seed must be a whole number"):
         replace(run, seed=-1)
+
+
+def test_a_second_look_trains_its_network_once_and_names_its_weights(tmp_path):
+    store, network = Store(tmp_path), Meta("augmentation", episodes=2, width=8, layers=1, sample=5)
+    record = store.find_or_train(Supports(network, supports=2))
+    source = store.find(network)
+    assert record.provenance["weights"] == source.files[WEIGHTS]
+    assert store.find_or_train(Supports(network, supports=1)) and store.find(network) == source
+    first = next(Supports(network).episodes())
+    assert first[TRUE].support == network.tests()["usual support"][0].support
+    assert all(
+        "I_JUMP" not in x.actions
+        for x in first[ROTATED].queries
+        if "run" not in x.command and "look" not in x.command and "walk" not in x.command
+    )
+
+
+def test_the_last_states_with_dropout_off_are_those_of_the_run_s_own_record():
+    (look,) = Store.published().results(STATES_ON_JUMP[:1])
+    own = Store.published().find(look.run.of).metrics["similarities"]
+    for reading, name in ("top layer", "top_layer"), ("both layers", "all_layers"):
+        expected = {probe: found[0][1] for probe, found in own[name]["neighbours"].items()}
+        assert look.record.metrics["nearest"]["off"][reading] == pytest.approx(expected, abs=1e-3)
+        assert look.record.metrics["nearest"]["on"][reading] != pytest.approx(expected, abs=1e-3)
 
 
 def test_a_brief_run_whose_loss_is_nan_is_recorded_as_diverged(tmp_path, monkeypatch):

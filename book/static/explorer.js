@@ -3,20 +3,16 @@
 "use strict";
 
 (() => {
-  const { moves, commands, targets, networks } = window.SCAN;
+  const { moves, commands, targets, networks, boards, rules, parses } = window.SCAN;
+  const { element, grid, frameOf, play } = window.AGENT;
   const numberOf = new Map(commands.map((command, n) => [command, n]));
-  const [input, words, status, results] = ["command", "words", "status", "results"].map((name) =>
-    document.getElementById(`explorer-${name}`),
-  );
+  const part = (name) => document.getElementById(`explorer-${name}`);
+  const fields = ["first", "second"].map((name) => ({ name, input: part(name), shown: null }));
+  let active = fields[1];
 
-  function element(tag, attributes, ...children) {
-    const node = ["svg", "path", "circle"].includes(tag)
-      ? document.createElementNS("http://www.w3.org/2000/svg", tag)
-      : document.createElement(tag);
-    for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
-    node.append(...children); // a string becomes text, never markup
-    return node;
-  }
+  // Typing
+
+  const wordsOf = (text) => text.toLowerCase().split(/[\s.,;:!?"'“”‘’]+/).filter(Boolean);
 
   function nextWords(start) {
     const prefix = start.map((word) => `${word} `).join("");
@@ -24,124 +20,145 @@
     return [...new Set(longer.map((command) => command.split(" ")[start.length]))];
   }
 
-  // The agent starts at the origin and faces up. Returns its pose before and after each action.
-  function poses(actions) {
-    const all = [{ x: 0, y: 0, dx: 0, dy: -1 }];
-    for (const letter of actions) {
-      let { x, y, dx, dy } = all.at(-1);
-      const { turn, step } = moves[letter] ?? { turn: 0, step: 0 };
-      if (turn) [dx, dy] = [turn * dy, -turn * dx];
-      all.push({ x: x + step * dx, y: y + step * dy, dx, dy });
-    }
-    return all;
-  }
-
-  // A square around every pose, so that all four pictures share one scale.
-  function frameOf(sequences) {
-    const all = sequences.flatMap(poses);
-    const [xs, ys] = [all.map((pose) => pose.x), all.map((pose) => pose.y)];
-    const span = (values) => Math.max(...values) - Math.min(...values);
-    const size = Math.max(span(xs), span(ys), 2) + 2;
-    const corner = (values) => Math.min(...values) - Math.floor((size - span(values)) / 2);
-    return { left: corner(xs), top: corner(ys), size };
-  }
-
-  function picture(actions, firstWrong, { left, top, size }) {
-    const all = poses(actions);
-    const end = all.at(-1);
-    const unit = size / 24;
-    const svg = element("svg", {
-      viewBox: `${left} ${top} ${size} ${size}`,
-      role: "img",
-      "aria-label": `The agent's path. It ends ${end.x} cells to the right and ${-end.y} up.`,
-    });
-    let grid = "";
-    for (let n = 1; n < size; n++) grid += `M${left + n} ${top}v${size}M${left} ${top + n}h${size}`;
-    svg.append(element("path", { d: grid, class: "grid" }));
-    [...actions].forEach((letter, n) => {
-      const [from, { x, y, dx, dy }] = [all[n], all[n + 1]];
-      const name = moves[letter]?.name;
-      const kind = { class: firstWrong !== null && n >= firstWrong ? "move astray" : "move" };
-      const arc = `Q${(from.x + x + dy) / 2} ${(from.y + y - dx) / 2} `;
-      const d = `M${from.x} ${from.y}${name === "JUMP" ? arc : "L"}${x} ${y}`;
-      if (name === "LOOK") svg.append(element("circle", { cx: x, cy: y, r: 1.8 * unit, ...kind }));
-      else if (moves[letter]?.step) svg.append(element("path", { d, ...kind }));
-    });
-    const [u, v] = [end.dx * unit, end.dy * unit];
-    const arrow = `M${end.x + 1.5 * u} ${end.y + 1.5 * v}l${v - 2 * u} ${-u - 2 * v}l${-2 * v} ${2 * u}z`;
-    svg.append(
-      element("circle", { cx: 0, cy: 0, r: 0.6 * unit, class: "start" }),
-      element("path", { d: arrow, class: "agent" }),
-    );
-    return svg;
-  }
-
-  function card(title, note, actions, target, frame) {
-    let firstWrong = null;
-    if (actions !== target) {
-      firstWrong = 0;
-      while (actions[firstWrong] === target[firstWrong]) firstWrong++;
-    }
-    const names = [...actions].map((letter) => moves[letter]?.name ?? letter);
-    if (firstWrong === actions.length) names.push("(stops)");
-    const listed = names.flatMap((name, n) => [n === firstWrong ? element("mark", {}, name) : name, " "]);
-    return element(
-      "div",
-      { class: "explorer-card" },
-      element("h2", {}, title),
-      element("p", { class: "note" }, note(firstWrong)),
-      picture(actions, firstWrong, frame),
-      element("p", { class: "actions" }, ...listed),
-    );
-  }
-
-  function cards(n) {
-    const target = targets[n];
-    const answers = networks.map(({ answers }) => (answers[n] === 0 ? target : answers[n]));
-    const frame = frameOf([target, ...answers]);
-    const count = () => `${target.length} action${target.length > 1 ? "s" : ""}.`;
-    return [
-      card("Target", count, target, target, frame),
-      ...networks.map(({ title, trained }, k) => {
-        const seen = trained[n] === "1" ? "In its training set." : "Not in its training set.";
-        const note = (wrong) => `${wrong === null ? "✓ Right" : `✗ Wrong at action ${wrong + 1}`}. ${seen}`;
-        return card(title, note, answers[k], target, frame);
-      }),
-    ];
-  }
-
-  function button(label, command) {
+  function button(label, words) {
     const node = element("button", { type: "button" }, label);
-    node.addEventListener("click", () => {
-      input.value = command.join(" ");
+    node.addEventListener("click", (event) => {
+      active.input.value = words.map((word) => `${word} `).join("");
       update();
-      words.querySelector("button").focus({ preventScroll: true });
+      if (event.detail === 0) active.input.focus(); // by keyboard. After a tap it would hide the page
     });
+    node.addEventListener("keydown", ({ key }) => key.length === 1 && active.input.focus());
     return node;
   }
 
-  function update() {
-    const typed = input.value.toLowerCase().split(/\s+/).filter(Boolean);
+  // A suggestion takes the place of the first word that does not fit, and the rest stays.
+  function suggest() {
+    const typed = wordsOf(active.input.value);
     let good = 0;
     while (good < typed.length && nextWords(typed.slice(0, good)).includes(typed[good])) good++;
-    const start = typed.slice(0, good);
-    const next = nextWords(start);
-    const n = numberOf.get(typed.join(" "));
+    const next = nextWords(typed.slice(0, good));
+    const endings = good < typed.length ? next.filter((word) => word.startsWith(typed[good])) : [];
+    const offered = endings.length ? endings : next;
+    const withWord = (word) => [...typed.slice(0, good), word, ...typed.slice(good + 1)];
+    part("words").replaceChildren(...offered.map((word) => button(word, withWord(word))));
+    if (typed.length) part("words").append(button("← Undo", typed.slice(0, -1)), button("Clear", []));
 
-    words.replaceChildren(...next.map((word) => button(word, [...start, word])));
-    if (typed.length) words.append(button("← Undo", typed.slice(0, -1)), button("Clear", []));
-    results.replaceChildren(...(n === undefined ? [] : cards(n)));
-    if (n !== undefined) {
-      const right = networks.filter(({ answers }) => answers[n] === 0).length;
-      status.textContent = `${right} of the ${networks.length} networks get this right.`;
-    } else if (good < typed.length) {
+    let status = numberOf.has(typed.join(" ")) ? "" : "Type or choose the next word.";
+    if (good < typed.length && !endings.length) {
       const choices = next.length ? `Try ${next.join(", ")}.` : "The command must end before it.";
-      status.textContent = `Word ${good + 1}, “${typed[good]}”, cannot stand there. ${choices}`;
-    } else {
-      status.textContent = "Type or choose the next word.";
+      status = `Word ${good + 1}, “${typed[good]}”, cannot stand there. ${choices}`;
     }
+    part("status").textContent = status;
+    for (const field of fields) field.input.classList.toggle("active", field === active);
   }
 
-  input.addEventListener("input", update);
-  update();
+  // Answers
+
+  // Answers are stored as 0 where they are right.
+  function judged(stored, n) {
+    const actions = stored === 0 ? targets[n] : stored;
+    const names = [...actions].map((letter) => moves[letter]?.name ?? letter);
+    let wrong = null;
+    if (stored !== 0) for (wrong = 0; actions[wrong] === targets[n][wrong]; ) wrong++;
+    if (wrong === actions.length) names.push(actions ? "(stops)" : "(no answer)");
+    const listed = names.flatMap((name, k) => [k === wrong ? element("mark", {}, name) : name, " "]);
+    const verdict = wrong === null ? "✓ Right." : `✗ Wrong at action ${wrong + 1}.`;
+    return {
+      actions,
+      wrong,
+      verdict: element("strong", { class: wrong === null ? "right" : "wrong" }, verdict),
+      list: element("p", { class: "actions" }, ...listed),
+    };
+  }
+
+  function card({ answers, trained }, n) {
+    const { actions, wrong, verdict, list } = judged(answers[n], n);
+    const frame = frameOf([targets[n], actions]);
+    const seen = trained[n] === "1" ? " In its training set." : " Not in its training set.";
+    const pane = (label, ...drawn) => element("div", {}, grid(...drawn, frame), label);
+    return element(
+      "div",
+      { class: "explorer-card" },
+      element("p", { class: "command" }, `“${commands[n]}”`),
+      element("p", { class: "note" }, verdict, seen),
+      element("div", { class: "panes" }, pane("Target", targets[n], null), pane("Answer", actions, wrong)),
+      list,
+    );
+  }
+
+  function networkRow(network, numbers) {
+    return element(
+      "section",
+      { class: "explorer-network" },
+      element("p", { class: "title" }, element("strong", {}, network.title), ` ${network.about}`),
+      element("div", { class: "pair" }, ...numbers.map((n) => card(network, n))),
+    );
+  }
+
+  function methodRows(numbers) {
+    const { tested, methods } = boards[part("split").value];
+    const cell = (answers, n) => {
+      if (tested[n] === "0") return element("div", {}, "Not in this split's test set.");
+      const { verdict, list, wrong } = judged(answers[n] ?? 0, n);
+      return element("div", {}, verdict, wrong === null ? "" : list);
+    };
+    return methods.flatMap(({ name, note, answers }) => [
+      element("p", { class: "title" }, element("strong", {}, name), note && ` (${note})`),
+      element("div", { class: "pair" }, ...numbers.map((n) => cell(answers, n))),
+    ]);
+  }
+
+  // A parse is stored as the numbers of its rules, each before those that fill its slots.
+  function parseTree(numbers) {
+    const rule = rules[numbers.next().value];
+    const slots = rule.split(" → ")[0].split(" ").filter((word) => word === "X" || word === "Y");
+    const parts = slots.map(() => parseTree(numbers));
+    return element("li", {}, element("code", {}, rule), element("ul", {}, ...parts));
+  }
+
+  function show() {
+    const numbers = fields.map((field) => field.shown);
+    part("networks").replaceChildren(...networks.map((network) => networkRow(network, numbers)));
+    part("methods").replaceChildren(...methodRows(numbers));
+    part("parses").replaceChildren(...numbers.map((n) => element("ul", {}, parseTree(parses[n].values()))));
+    if (!matchMedia("(prefers-reduced-motion: reduce)").matches) play(part("networks"));
+  }
+
+  // The address
+
+  // While a command is unfinished, the last whole one stays on show.
+  function update({ remember = true } = {}) {
+    const before = fields.map((field) => field.shown).join();
+    for (const field of fields) {
+      const whole = numberOf.get(wordsOf(field.input.value).join(" "));
+      field.shown = whole ?? field.shown ?? numberOf.get(field.input.defaultValue);
+    }
+    suggest();
+    if (before === fields.map((field) => field.shown).join()) return;
+    show();
+    const query = new URLSearchParams(fields.map(({ name, shown }) => [name, commands[shown]]));
+    if (remember) history.pushState(null, "", `?${query}`);
+  }
+
+  function readAddress() {
+    const query = new URLSearchParams(location.search);
+    for (const { name, input } of fields) input.value = query.get(name) ?? input.defaultValue;
+    update({ remember: false });
+  }
+
+  for (const field of fields) {
+    for (const kind of ["input", "focus"]) {
+      field.input.addEventListener(kind, () => {
+        active = field;
+        update();
+      });
+    }
+  }
+  part("split").append(...boards.map(({ title }, n) => element("option", { value: n }, title)));
+  part("split").addEventListener("change", () => {
+    part("methods").replaceChildren(...methodRows(fields.map((field) => field.shown)));
+  });
+  part("play").addEventListener("click", () => play(part("networks")));
+  addEventListener("popstate", readAddress);
+  readAddress();
 })();

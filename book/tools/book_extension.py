@@ -38,7 +38,7 @@ def _mark_claims(app: Sphinx, page: nodes.document, _: str) -> None:
 
 def _add_explorer(app: Sphinx, page: str, *_: object) -> None:
     if page == "book/explorer":
-        for script in (explorer_data.PATH.name, "explorer.js"):
+        for script in (explorer_data.PATH.name, "agent.js", "explorer.js"):
             app.add_js_file(script, loading_method="defer")
 
 

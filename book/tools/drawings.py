@@ -1,4 +1,4 @@
-"""The pictures of the prose pages: parse trees, paths, and the front page's overview."""
+"""The pictures of the prose pages: parse trees, paths, and the overviews of results."""
 
 from pathlib import Path
 
@@ -13,6 +13,8 @@ from matplotlib.patches import Circle, FancyArrowPatch
 from scanlib import grammar, plots
 from scanlib.book.tracing import traced
 from scanlib.storage.store import Store
+from scanlib.studies.leaderboard.analysis import runs_in
+from scanlib.studies.leaderboard.pictures import heat_map
 from scanlib.studies.scan import analysis, experiments, numbers, paper, pictures
 from scanlib.studies.translation import experiments as translation
 from scanlib.studies.translation.analysis import scores
@@ -36,6 +38,7 @@ def draw_all(store: Store) -> None:
     FOLDER.mkdir(exist_ok=True)
     draw_overview(store)
     draw_verdicts(store)
+    save_vector(heat_map(runs_in(store)), "leaderboard")
     with plots.grid_of_axes(1, height=2.9) as (figure, (ax,)):
         draw_tree(ax, tree_of(grammar.parse("jump twice after walk opposite left")), [])
         ax.axis("off")

@@ -17,8 +17,8 @@ import scanlib
 from scanlib import PRESETS
 from scanlib.book import catalog, scorecard
 from scanlib.book.chapter import COMMON
+from scanlib.machinery.method_runs import MethodRun
 from scanlib.machinery.progress import duration
-from scanlib.machinery.repeating import made_for_another_processor
 from scanlib.machinery.runs import NetworkRun, Run
 from scanlib.storage.files import csv_bytes
 from scanlib.storage.records import Runnable
@@ -42,7 +42,6 @@ def blocks(store: Store) -> dict[str, str]:
     return {
         **scorecard_page.blocks(store),
         "scored": f"```text\n{scanlib.score(EXAMPLE, EXAMPLE_RUN.split)}\n```",
-        "unrepeatable": str(sum(map(made_for_another_processor, store.records()))),
         "levers": levers.text(store),
         "hardware": _hardware(store),
         "times": _times(store),
@@ -76,7 +75,7 @@ def _times(store: Store) -> str:
 def _hardware(store: Store) -> str:
     def model(run: Runnable) -> str:
         if not isinstance(run, NetworkRun):
-            return f"a run of `{run.kind}`"
+            return f"`{run.name}`" if isinstance(run, MethodRun) else f"a run of `{run.kind}`"
         if run.design in PRESETS.values():
             return f"`{run.design}`"
         return "another, on Tatoeba" if run.kind == "translation" else "another, on SCAN"

@@ -254,7 +254,7 @@ class _Reruns(Store):
         self.twins = twins
 
     def results(self, runs: Iterable[Any]) -> list[Result[Any]]:
-        return super().results(self.twins[run] for run in runs)
+        return super().results(self.twins[run] for run in runs if run in self.twins)
 
 
 def _with_trials(run: Any, trials: int | None) -> Any:

@@ -12,7 +12,7 @@ from scanlib.studies.meta import experiments as meta
 from scanlib.studies.meta.augmentation import recipe
 from scanlib.studies.rules.experiments import DEVELOPED
 from scanlib.studies.scan import entries, literature
-from scanlib.studies.scan.experiments import condition
+from scanlib.studies.scan import experiments as scan
 
 CHAPTER = "exp14_leaderboard"
 
@@ -66,8 +66,8 @@ def _cell(method: str, split: str) -> Sequence[Any]:
         data = split if split.startswith("length") else recipe(split, "geca")
         return [Run(data, "top-jump", seed=n) for n in range(5)]
     if method == "overall-best" and split not in ("addprim_jump", "length"):
-        return condition(split, method)[:3]
-    return condition(split, method)
+        return scan.condition(split, method)[:3]
+    return scan.condition(split, method)
 
 
 CELLS = {
@@ -76,13 +76,15 @@ CELLS = {
 CELLS |= {("overall-best", split): _cell("overall-best", split) for split in OTHER_TEMPLATES}
 FULL_LEADERBOARD = [run for runs in CELLS.values() for run in runs]
 
-# The chapter's own runs. The rest of the full leaderboard is another chapter's, or not yet trained.
+# The chapter's runs. The rest of the full leaderboard is not trained yet.
 FIRST_SEEDS = [
     *(CELLS[x, "addprim_jump"][0] for x in ("cnn", "syntactic-attention", "lexicon")),
     CELLS["relative-transformer", "length_cutoff26"][0],
 ]
 OF_RULES = [run for (method, _), runs in CELLS.items() if method in RULE_LEARNERS for run in runs]
-EXPERIMENTS = {CHAPTER: [*FIRST_SEEDS, *OF_RULES]}
+_ELSEWHERE = {run for runs in (scan.EXPERIMENTS | meta.EXPERIMENTS).values() for run in runs}
+BORROWED = [run for run in dict.fromkeys(FULL_LEADERBOARD) if run in _ELSEWHERE]
+EXPERIMENTS = {CHAPTER: [*FIRST_SEEDS, *OF_RULES, *BORROWED]}
 
 ENTRIES = [
     Entry(split, method, runs, CONTENDERS[method].note)
@@ -100,7 +102,7 @@ def published(method: str, split: str) -> Figure | None:
 def _claims() -> Iterator[Number]:
     for (method, split), cell in CELLS.items():
         runs = [run for run in cell if run in EXPERIMENTS[CHAPTER]]
-        if runs and (figure := published(method, split)):
+        if runs and method in METHODS and (figure := published(method, split)):
             note = CONTENDERS[method].note
             claim = f"{method} on {SPLITS[split]}" + (f" ({note})" if note else "")
             sem = figure.sem and round(figure.sem, 1)

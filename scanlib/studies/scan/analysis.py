@@ -48,7 +48,7 @@ def outcomes(result: Result[Run]) -> pd.DataFrame:
     return _outcomes(result.run, result.record.file(PREDICTIONS), result.record.files[PREDICTIONS])
 
 
-@lru_cache(maxsize=16)
+@lru_cache(maxsize=64)
 def _outcomes(run: Run, path: Path, checksum: str) -> pd.DataFrame:
     return pd.DataFrame(
         {

@@ -5,59 +5,79 @@ An account is shown only while its guesses have the verdicts that stand beside t
 
 from scanlib.claims import Cause, Conclusion, Number
 from scanlib.machinery.runs import Run
-from scanlib.studies.scan import guesses
+from scanlib.studies.scan import guesses, numbers
 from scanlib.studies.scan.experiments import (
     COMPOSED,
     composed_split,
     official_draws,
     other_readings,
 )
-from scanlib.studies.scan.guesses import Gap
+
+Tested = list[tuple[Number | Conclusion, str]]
+
+NOT_RUN = ["not run"] * 4
 
 
-def _suspects(
-    gap: Gap, luck: str, selection: str, *readings: str
-) -> list[tuple[Number | Conclusion, str]]:
-    tested = zip(gap.readings(runs_came_first="not run" not in readings), readings, strict=False)
-    return [(gap.luck(), luck), (gap.selection(), selection), *tested]
+def _chance(gap: guesses.Gap, luck: str, selection: str) -> Tested:
+    return [(gap.luck(), luck), (gap.selection(), selection)]
 
+
+def _readings(gap: guesses.Gap, verdicts: list[str]) -> Tested:
+    return list(zip(gap.readings(runs_came_first=verdicts != NOT_RUN), verdicts, strict=True))
+
+
+_FOUR = '4 composed "jump" commands in training'
+(_ON_ITS_DRAWS,) = (x for x in numbers.NUMBERS if x.claim == f"{_FOUR}, on the paper's own draws")
 
 CAUSES = [
     Cause(
         ['Add "jump", top-jump'],
-        "We do not know why `top-jump` gets less of add-jump right than the paper's did. It is not "
-        "the luck of our seeds, and it is not the paper's choice of the best of 180 networks, as far "
-        "as 25 runs can show: no five of ours reach its figure. The choices that the paper leaves "
+        "We do not know why `top-jump` gets less of add-jump right than the paper's did. As far as "
+        "25 runs can show, it is neither the luck of our seeds nor the paper's choice of the best "
+        "of 180 networks: no five of our runs reach its figure. The choices that the paper leaves "
         "open have not been tried on this split.",
-        _suspects(guesses.TOP_JUMP, "fails", "fails", *["not run"] * 4),
+        _chance(guesses.TOP_JUMP, "fails", "fails") + _readings(guesses.TOP_JUMP, NOT_RUN),
     ),
     Cause(
         ['Add "turn left", top-turn-left: training accuracy'],
-        "The training accuracy of `top-turn-left` misses the paper's bound by less than chance "
-        "allows. Our mean lies just under it, and five of our runs often average more.",
+        "The training accuracy of `top-turn-left` may miss the paper's bound by chance. Our mean "
+        "lies just under it, and five of our runs often average more.",
         [(guesses.FIT_ON_TURN_LEFT.luck(), "holds")],
     ),
     Cause(
         ["top-length with the length oracle, 48 actions"],
-        "The paper chose `top-length` for its test score, and that can explain its higher score with "
-        "the oracle at 48 actions. Five of our runs, drawn at random, hardly ever reach its figure. "
-        "The five with the best test score, out of 180 such draws, sometimes do. Three of the four "
-        "open choices are ruled out, and going on past EOS is not.",
-        _suspects(
-            guesses.ORACLE_AT_48, "fails", "holds", "fails", "inconclusive", "fails", "fails"
-        ),
+        "The paper chose `top-length` for its test score, and that can explain its higher score "
+        "with the oracle at 48 actions. Five of our runs, drawn at random, hardly ever reach its "
+        "figure. The five with the best test score, out of 180 such draws, sometimes do. Three of "
+        "the four open choices are ruled out, and going on past EOS is not.",
+        _chance(guesses.ORACLE_AT_48, "fails", "holds")
+        + _readings(guesses.ORACLE_AT_48, ["fails", "inconclusive", "fails", "fails"]),
     ),
     Cause(
         ["top-length: search errors in a run"],
-        "The search errors of `top-length` vary greatly from run to run, and one run of ours has "
-        "most of them. Five of our runs sometimes average under one, as the paper's did, and more "
-        "often when they are chosen for their test score, as its were. Five seeds of each open "
-        "choice are too few to say whether it matters.",
-        _suspects(guesses.SEARCH_ERRORS, "holds", "holds", *["inconclusive"] * 4),
+        "The search errors of `top-length` vary greatly from run to run. Five of our runs "
+        "sometimes average under one, as the paper's did, and more often when they are chosen for "
+        "their test score, as its were. Five seeds of each open choice are too few to say whether "
+        "it matters.",
+        _chance(guesses.SEARCH_ERRORS, "holds", "holds")
+        + _readings(guesses.SEARCH_ERRORS, ["inconclusive"] * 4),
     ),
+    Cause(
+        [_FOUR],
+        "We do not know why four composed commands teach our networks more than the paper's. Our "
+        "own draws of those commands are not likely to be the cause: on the paper's five draws we "
+        "get nearly as much, although those runs vary too widely to be sure. The choices that the "
+        "paper leaves open have not been tried here.",
+        [
+            (_ON_ITS_DRAWS, "inconclusive"),
+            (guesses.EASIER_DRAWS, "not run"),
+            *_readings(guesses.FOUR_COMPOSED, NOT_RUN),
+        ],
+    ),
+    # TABLE1
 ]
 
-# What the guesses that are marked "not run" need, and more seeds for the least settled claims.
+# What the guesses that are "not run" need, and more seeds for the least settled claims.
 STILL_TO_RUN = [
     *(run for commands in COMPOSED for run in official_draws(commands)),
     *(Run(composed_split(n), "top-jump", seed=seed) for n in (1, 2, 4, 8) for seed in range(20)),

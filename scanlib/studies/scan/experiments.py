@@ -63,7 +63,7 @@ def other_readings(runs: list[Any]) -> dict[str, list[Run]]:
 
 
 DRAWS_DONE = (4,)  # the numbers of commands for which the paper's own draws have been trained on
-STATES_ON_JUMP = [LastStates(run) for run in condition("addprim_jump", "overall-best")[:3]]
+STATES_ON_JUMP = [LastStates(run) for run in condition("addprim_jump", "overall-best")]
 STATES_ON_RANDOM = [LastStates(run) for run in condition("random_p80", "overall-best")[:3]]
 TORCH_CHECK = Run(composed_split(32), "top-jump", engine="torch")
 

@@ -1,0 +1,299 @@
+# ---
+# jupyter:
+#   jupytext:
+#     cell_metadata_filter: tags,mystnb,-all
+#     formats: ipynb,py:percent
+#     notebook_metadata_filter: kernelspec,jupytext,-jupytext.text_representation
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # The leaderboard
+#
+# The SCAN paper ends by asking whether other architectures would do better. Many papers have answered,
+# each on its own choice of splits. Here their methods stand on the same ones, each with one setting for
+# all splits. **The board is not full yet.** The two learners that find rules have been trained everywhere,
+# and they are far ahead. Four of the five later networks have one run each, which shows only that they work.
+
+# %% tags=["parameters", "hide-input"]
+rerun = "one"  # "none" trains nothing; "all" trains every run of this chapter
+seed = 1000
+jobs = None  # runs at a time; None uses every core
+output_dir = None  # where runs and figures go; None is results/local
+method = "nqg"  # a name in scanlib.METHODS
+split = "addprim_jump"  # a name that scanlib.load_split knows
+
+# %% tags=["remove-cell"]
+from scanlib import METHODS
+from scanlib.book.chapter import Chapter
+from scanlib.book.tracing import origin
+from scanlib.errors import check_choice
+from scanlib.machinery.method_runs import MethodRun
+from scanlib.statistics import summary
+from scanlib.studies.leaderboard import analysis, pictures
+from scanlib.studies.leaderboard.experiments import CONTENDERS, SPLITS
+
+chapter = Chapter(
+    "exp14_leaderboard",
+    rerun=rerun,
+    seed=seed,
+    jobs=jobs,
+    output_dir=output_dir,
+    own=["method", "split"],
+)
+check_choice("method", method, METHODS)
+store = chapter.store()
+runs = analysis.runs_in(store)
+means = runs.groupby(["method", "split"]).test.mean()
+
+
+def show_seeds(name, *methods):
+    chosen = runs[runs.method.isin(methods) & runs.split.isin([*SPLITS])]
+    chapter.show(name, pictures.seeds(chosen), chosen)
+
+
+# %% tags=["remove-input"] mystnb={"image": {"alt": "A heat map of mean test accuracy, with a row for each method and a column for each split."}}
+chapter.show("map", pictures.heat_map(runs), runs)
+
+# %% [markdown] tags=["caption"]
+# *Mean test accuracy, in percent. Under each method stands what it is given beyond the training pairs, and
+# the processor time of a run. A dot has no run yet. A star marks a method that is reduced, or that test
+# scores shaped: the table below says how.*
+
+# %% tags=["remove-input"]
+import pandas as pd
+
+noted = [(f"`{name}`", each.note) for name, each in CONTENDERS.items() if each.note]
+chapter.table(pd.DataFrame(noted, columns=["Method", "How ours is marked"]))
+
+# %% [markdown]
+# ## The splits
+#
+# Each split trains on some of [SCAN's commands](../book/language.md), and tests on the others.
+#
+# | Split | Its name in scanlib | What the test has, and training lacks |
+# | --- | --- | --- |
+# | add-jump | `addprim_jump` | "jump" with any other word |
+# | around right | `template_around_right` | a verb followed by "around right" |
+# | length | `length` | answers of more than 22 actions |
+# | cutoff 26 | `length_cutoff26` | answers of more than 26 actions |
+# | MCD1 to MCD3 | `mcd1`, `mcd2`, `mcd3` | many combinations of familiar words |
+#
+# Around right is one of four *templates* of [Loula, Baroni and Lake (2018)](https://arxiv.org/abs/1807.07545).
+# Training has "around left" and "opposite right", so the learner knows both words, and has only to put them
+# together. The other three hold out a verb with "opposite right", a verb with "right", and "jump around right".
+#
+# MCD stands for *maximum compound divergence* ([Keysers and colleagues, 2020](https://arxiv.org/abs/1912.09713)).
+# A search divided the commands so that both parts use the same words equally often, but combine them as
+# differently as possible. The three splits are three results of that search.
+#
+# > **Often misquoted.**
+# > "100% on SCAN's length split" often means a cutoff of 26, which is an easier test than the paper's. The
+# > count below shows why. At the paper's cutoff of 22, most test commands have a clause that training never
+# > shows, such as "walk around left thrice". At 26, none does.
+
+# %%
+import scanlib
+
+for name in "length", "length_cutoff26":
+    parts = scanlib.load_split(name)
+    seen = {clause for line in parts.train for clause in scanlib.parse(line.command).clauses}
+    new = [line for line in parts.test if {*scanlib.parse(line.command).clauses} - seen]
+    print(f"{name}: {len(new):,} of {len(parts.test):,} test commands have a new clause")
+
+# %% [markdown]
+# ## Do it once
+#
+# A *method* is a learner with `fit` and `predict`. `scanlib.METHODS` has them by name. The notebook's
+# parameters `method` and `split` choose one of each, which by default are `nqg` and add-jump.
+
+# %% tags=["once"]
+import scanlib
+
+data, learner = scanlib.load_split(split), scanlib.METHODS[method]
+print(data, learner, sep="\n")
+
+# %% tags=["nbval-ignore-output", "remove-cell"]
+planned = chapter.announce(MethodRun(split, method, seed=seed))
+if planned.split != split:  # a test has shortened the run
+    data, learner = planned.split, planned.method()
+
+# %% tags=["once", "nbval-ignore-output"]
+if rerun == "one":
+    record = scanlib.train(data, learner, seed=seed, out=output_dir, force=True)
+    score = scanlib.score(record, data)
+    print(f"Right: {score.correct:,} of {score.total:,}.")
+
+# %% [markdown]
+# To put a row of your own on the board, give `compare` your [learner](../book/manual/own_models.md) and the
+# splits that you care for. Its rows join those of `leaderboard`. Here it finds the run that we have just made.
+
+# %% tags=["once", "nbval-ignore-output"]
+import pandas as pd
+
+if rerun == "one":
+    table = scanlib.compare({"my method": learner}, [data], seeds=[seed], out=output_dir)
+    mine = table[table.source == "yours"].rename(columns={"model": "method"})
+    board = pd.concat([mine, scanlib.leaderboard()])
+    print(board[board.split == split][["method", "runs", "mean"]].round(1).to_string(index=False))
+
+# %% [markdown]
+# ## Another wiring
+#
+# The paper's networks are recurrent: they read one word at a time, and carry all that they know in one
+# state. These four are given nothing more about SCAN. They are only wired otherwise.
+#
+# - `cnn` ([Dessì and Baroni, 2019](https://arxiv.org/abs/1905.08527)) is *convolutional*. Each of its six layers
+#   looks at five neighbouring words, in the same way wherever they stand. Its authors chose another
+#   configuration for each split, by test score. Ours is exactly their configuration for add-jump.
+# - `transformer` ([Csordás, Irie and Schmidhuber, 2021](https://arxiv.org/abs/2108.12284)) lets every word attend
+#   to every other. It is told each word's position, and a long answer has positions that training never showed.
+# - `relative-transformer`, from the same paper, is told only how far apart two words are. Both Transformers apply
+#   one layer three times. We train them on 3,000 batches of 64 lines, where the authors had 50,000 of 256.
+# - `syntactic-attention` ([Russin and colleagues, 2019](https://arxiv.org/abs/1904.09708)) has two streams. One sees
+#   the order of the words, and decides where to look. The other sees only the word that is looked at, and decides
+#   what to emit. So once it looks at "jump", it emits JUMP. Ours has half the recurrent width, and 4,000 batches of 32.
+
+# %% tags=["remove-input"] mystnb={"image": {"alt": "Every run of the paper's two networks and of the other wirings, beside the published figures."}}
+wirings = ["cnn", "transformer", "relative-transformer", "syntactic-attention"]
+show_seeds("wiring", "overall-best", "top-jump", *wirings)
+
+# %% [markdown] tags=["caption"]
+# *Every run of the paper's two networks, and of the other wirings. The Transformers and Syntactic Attention
+# are reduced.*
+
+# %% tags=["remove-input"]
+jump = means.xs("addprim_jump", level="split")
+chapter.say(
+    f"On add-jump, `top-jump` averages {jump['top-jump']:.1f}%. One run of `cnn` gets {jump['cnn']:.0f}%, and one of "
+    f"`syntactic-attention` {jump['syntactic-attention']:.0f}%. So the failure is not one of all neural networks. "
+    "But both papers report a wide spread over seeds, and one run cannot rank the two.",
+    holds=min(jump["cnn"], jump["syntactic-attention"]) > jump["top-jump"] + 10,
+)
+
+# %% [markdown]
+# ## Help with the words
+#
+# These three are given a way to find out, or are told, what each word stands for.
+#
+# - `lexicon` ([Akyürek and Andreas, 2021](https://arxiv.org/abs/2106.03993)) first counts which words always come
+#   with which action, and writes those pairs in a table. Its LSTM can then point at a word, and emit that word's
+#   action. Ours is a quarter as wide as theirs, and trains on 3,000 batches of 64, where they had 8,000 of 512.
+# - `geca` is `top-jump` with [more training pairs](exp9_augmentation.ipynb), which it makes by swapping words
+#   that it has seen in the same place.
+# - `meta-seq2seq` [learns to look words up](exp8_meta_seq2seq.ipynb). It is told which words form a class, and on
+#   add-jump and around right it trains on all of SCAN's commands under other meanings.
+
+# %% tags=["remove-input"] mystnb={"image": {"alt": "Every run of the lexicon, GECA and meta seq2seq, beside the published figures."}}
+show_seeds("words", "lexicon", "geca", "meta-seq2seq")
+
+# %% [markdown] tags=["caption"]
+# *Every run of the three methods that help with words. All three use smaller networks than their papers did.*
+
+# %% tags=["remove-input"]
+helped = ["lexicon", "geca", "meta-seq2seq"]
+chapter.say(
+    f"Each gets at least {jump[helped].min():.0f}% of add-jump. But knowing the words does not help with length: "
+    f"`geca` gets {means['geca', 'length']:.0f}% there, and `meta-seq2seq` {means['meta-seq2seq', 'length']:.0f}%.",
+    holds=jump[helped].min() > 60 and max(means[x, "length"] for x in helped[1:]) < 30,
+)
+
+# %% [markdown]
+# ## Rules
+#
+# These two are no neural networks. They search for the shortest list of rules, such as `X twice → X X`, that
+# gives the training pairs. `nqg` is the method of [Shaw and colleagues (2021)](https://arxiv.org/abs/2010.12725).
+# Where several rules fit a command, they choose with a small BERT, and we with a perceptron. `rules` is our own,
+# and [the next chapter](exp15_rules.ipynb) explains both.
+
+# %% tags=["remove-input"] mystnb={"image": {"alt": "Every run of the two learners of rules, beside the published figures."}}
+show_seeds("rules", "nqg", "rules")
+
+# %% [markdown] tags=["caption"]
+# *Every run of the two learners of rules. We developed rules against these very test scores.*
+
+# %% tags=["remove-input"]
+nqg = runs[(runs.method == "nqg") & (runs.split != "template_around_right")]
+chapter.say(
+    f"On around right, `nqg` gets {means['nqg', 'template_around_right']:.0f}%: its search freezes the left turn into "
+    f'its rule for "around". Elsewhere, {(nqg.test > 99).sum()} of its {len(nqg)} runs get over 99%. The search is '
+    f"greedy and can end in a poor grammar, so its worst run gets {nqg.test.min():.0f}%.",
+    holds=means["nqg", "template_around_right"] < 5 and 0.8 < (nqg.test > 99).mean() < 1,
+)
+
+# %% [markdown]
+# ## Did they learn their training sets?
+#
+# A low test score means little if a method gets its own training lines wrong. Here are both scores of the
+# later networks. Each setting was fixed before any of these runs. The reduced ones take their sizes from single
+# trial runs whose test scores we had seen, and let their rate fall to zero over the second half of training.
+
+# %% tags=["remove-input"]
+networks = runs[runs.method.isin([*wirings, "lexicon"])]
+chapter.table(summary(networks, ["method", "split"], ["train", "test"]))
+
+# %% [markdown]
+# ## The published figures, scored
+#
+# The [scorecard](../book/scorecard.md) explains the verdicts. We score only figures that we could read in a source.
+
+# %% tags=["remove-input"]
+chapter.show_claims()
+
+# %% [markdown]
+# ## Rerun it
+#
+# ```bash
+# papermill notebooks/exp14_leaderboard.ipynb results/local/exp14_leaderboard.ipynb --log-output
+# scanlib leaderboard
+# ```
+#
+# The first command runs the whole notebook, and draws your run on the map. As given, it took <!-- generated: time_exp14_leaderboard --><!-- end -->.
+# Try `-p method cnn -p split length`. The second prints the board. `scanlib reproduce full_leaderboard --skip-published`
+# trains the cells that are still empty, which takes about a day on one core.
+
+# %% tags=["nbval-ignore-output", "remove-cell"]
+if rerun == "one":
+    yours = {"method": "your run", "split": split, "test": 100 * score.accuracy} | origin(record)
+    yours = pd.DataFrame([yours | {"seconds": record.metrics["cpu_seconds"]}])
+    chapter.report(record, planned)
+    chapter.show("fresh", pictures.heat_map(pd.concat([yours, runs])), yours)
+
+# %% [markdown]
+# ## Exercises
+#
+# 1. `lexicon` writes down a word and an action if every pair with the word has the action. On around right,
+#    "around" passes that test for LTURN. Why, and what would go wrong if it were written down?
+#
+#    <details><summary>Solution</summary>
+#
+#    Training has "around" only before "left". With that entry, the network could point at "around" to turn
+#    left, and would turn the wrong way on the whole test. So the rule has a second step: if just one of the
+#    words is also in every pair that has the action, it keeps that word alone. Here that is "left".
+#
+#    </details>
+#
+# 2. How many test commands does each cutoff leave? What does that do to a score at a high cutoff?
+#
+#    <details><summary>Solution</summary>
+#
+#    The test shrinks to a few kinds of command, so a score tends to be all or nothing.
+#
+#    ```python
+#    import scanlib
+#
+#    for cutoff in 22, 26, 33, 40:
+#        print(cutoff, len(scanlib.load_split(f"length_cutoff{cutoff}").test))
+#    ```
+#
+#    ```text
+#    22 3920
+#    26 2624
+#    33 448
+#    40 128
+#    ```
+#
+#    </details>

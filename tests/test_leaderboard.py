@@ -1,0 +1,104 @@
+"""The field's methods as runs, from Python and from the command line, and their leaderboard."""
+
+import json
+import statistics
+from dataclasses import replace
+
+import pytest
+from test_cli import scanlib as command  # noqa: F401
+
+import scanlib
+from scanlib import METHODS, ScanlibError
+from scanlib.book import verification
+from scanlib.machinery.method_runs import MethodRun
+from scanlib.storage.records import identity
+from scanlib.storage.store import Store
+from scanlib.studies.leaderboard import analysis
+
+TRAIN = [("hop", "H"), ("skip", "S"), ("spin", "P"), ("hop again", "H H"), ("skip again", "S S")]
+OWN = scanlib.Split("own", TRAIN, [("spin again", "P P"), ("dax again", "D D")])
+
+
+@pytest.fixture
+def own_files(tmp_path):
+    OWN.export(tmp_path)
+    return ["--train", tmp_path / "train.txt", "--test", tmp_path / "test.txt", "--out", tmp_path]
+
+
+def test_each_look_up_gives_a_fresh_learner():
+    names = "cnn transformer relative-transformer syntactic-attention lexicon nqg rules"
+    assert [METHODS[name].name for name in METHODS] == names.split()
+    assert METHODS["rules"] is not METHODS["rules"] and "rule" not in METHODS
+
+
+def test_a_name_and_its_learner_are_one_run_and_other_settings_another(tmp_path):
+    by_name, by_learner, changed = (
+        scanlib.train(OWN, model, seed=2, out=tmp_path)
+        for model in ("rules", METHODS["rules"], replace(METHODS["rules"], kept=4))
+    )
+    assert by_name == by_learner and by_name.id != changed.id
+    assert by_name.specification["model"]["settings"]["kept"] == 300
+    assert (by_name.metrics["test_correct"], by_name.metrics["train_accuracy"]) == (1, 1)
+
+    class Mine(type(METHODS["rules"])):
+        pass
+
+    assert scanlib.train(OWN, Mine(), out=tmp_path).kind == "learner"
+    with pytest.raises(ScanlibError, match="takes no protocol"):
+        scanlib.train(OWN, "rules", protocol=scanlib.Protocol(5), out=tmp_path)
+
+
+def test_a_run_is_found_again_from_its_record():
+    run = MethodRun.of("length", replace(METHODS["lexicon"], width=8), seed=3)
+    assert MethodRun.from_specification(run.specification()) == run
+
+
+def test_rules_are_trained_on_files_and_asked_from_the_command_line(command, own_files):  # noqa: F811
+    found = json.loads(command("train", *own_files, "--model", "rules", "--json").out)
+    assert found["test_accuracy"] == 0.5 and found["weights"].endswith("rules.json")
+    for place in found["weights"], found["folder"]:
+        assert command("predict", place, "Spin again").out == "P P\n"
+    assert "Did you mean 'spin'" in command("predict", place, "spun", status=2).err
+    assert "abstains" in command("predict", place, "again", status=1).err
+
+
+def test_a_network_is_trained_on_files_with_a_setting(command, own_files):  # noqa: F811
+    settings = ["--setting", "width=16", "--setting", "updates=150", "--setting", "dropout=0"]
+    settings += ["--setting", "learning_rate=0.02", "--setting", "batch_size=8"]
+    found = json.loads(command("train", *own_files, "--model", "lexicon", *settings, "--json").out)
+    assert command("predict", found["folder"], "hop").out == "H\n"
+
+
+def test_compare_trains_a_method_unless_its_name_is_the_user_s_own(tmp_path):
+    assert list(scanlib.compare("nqg", OWN, [0], out=tmp_path, jobs=1)["mean"]) == [50]
+    scanlib.add_run(["P P", "D D"], OWN, name="nqg", seed=0, out=tmp_path)
+    assert list(scanlib.compare("nqg", OWN, out=tmp_path)["mean"]) == [100]
+
+
+def test_the_leaderboard_is_that_of_the_published_records(command):  # noqa: F811
+    rows = json.loads(command("leaderboard", "--json").out)
+    assert list(rows[0]) == ["method", "split", "runs", "mean", "sem", "published", "given"]
+    assert len(rows) == len(scanlib.leaderboard())
+    (row,) = (x for x in rows if (x["method"], x["split"]) == ("top-jump", "addprim_jump"))
+    folders = Store.published().folder.glob("addprim_jump-top-jump-seed-*")
+    scores = [100 * scanlib.Record.read(x).metrics["test_accuracy"] for x in folders]
+    assert (row["runs"], row["published"]) == (25, 1.2)
+    assert [row["mean"], row["sem"]] == pytest.approx(
+        [statistics.mean(scores), statistics.stdev(scores) / 5]
+    )
+    assert "developed against" in " ".join(command("leaderboard").out.split())
+
+
+def test_a_method_that_does_not_fit_its_training_set_is_reported_so():
+    runs = analysis.runs_in(Store.published()).query("method == 'rules'")
+    assert "fits only" not in " ".join(analysis.cells(runs).given)
+    assert "fits only 60.0%" in analysis.cells(runs.assign(train=60)).given[0]
+
+
+@pytest.mark.slow
+def test_a_published_run_of_rules_repeats(command):  # noqa: F811
+    (result,) = Store.published().results([MethodRun("addprim_turn_left", "rules")])
+    if verification.doubts(result):
+        pytest.skip("this Python may shuffle otherwise")
+    printed = command("verify", "--retrain", identity(result.run)).out
+    assert printed.count(result.record.files["rules.json"]) == 2
