@@ -16,7 +16,7 @@
 # The SCAN paper ends by asking whether other architectures would do better. Many papers have answered,
 # each on its own choice of splits. Here their methods stand on the same ones, each with one setting for
 # all splits. **The board is not full yet.** The two learners that find rules have been trained everywhere,
-# and they are far ahead. Four of the five later networks have one run each, which shows only that they work.
+# and they are far ahead. The five later networks are ready to train, but have no published run.
 
 # %% tags=["parameters", "hide-input"]
 rerun = "one"  # "none" trains nothing; "all" trains every run of this chapter
@@ -32,7 +32,6 @@ from scanlib.book.chapter import Chapter
 from scanlib.book.tracing import origin
 from scanlib.errors import check_choice
 from scanlib.machinery.method_runs import MethodRun
-from scanlib.statistics import summary
 from scanlib.studies.leaderboard import analysis, pictures
 from scanlib.studies.leaderboard.experiments import CONTENDERS, SPLITS
 
@@ -157,22 +156,20 @@ if rerun == "one":
 #   the order of the words, and decides where to look. The other sees only the word that is looked at, and decides
 #   what to emit. So once it looks at "jump", it emits JUMP. Ours has half the recurrent width, and 4,000 batches of 32.
 
-# %% tags=["remove-input"] mystnb={"image": {"alt": "Every run of the paper's two networks and of the other wirings, beside the published figures."}}
-wirings = ["cnn", "transformer", "relative-transformer", "syntactic-attention"]
-show_seeds("wiring", "overall-best", "top-jump", *wirings)
-
-# %% [markdown] tags=["caption"]
-# *Every run of the paper's two networks, and of the other wirings. The Transformers and Syntactic Attention
-# are reduced.*
-
 # %% tags=["remove-input"]
 jump = means.xs("addprim_jump", level="split")
 chapter.say(
-    f"On add-jump, `top-jump` averages {jump['top-jump']:.1f}%. One run of `cnn` gets {jump['cnn']:.0f}%, and one of "
-    f"`syntactic-attention` {jump['syntactic-attention']:.0f}%. So the failure is not one of all neural networks. "
-    "But both papers report a wide spread over seeds, and one run cannot rank the two.",
-    holds=min(jump["cnn"], jump["syntactic-attention"]) > jump["top-jump"] + 10,
+    f"On add-jump, our `top-jump` averages {jump['top-jump']:.1f}%. The authors of `cnn` report "
+    f"{published('cnn', 'addprim_jump').mean}%, and those of `syntactic-attention` "
+    f"{published('syntactic-attention', 'addprim_jump').mean}%, each with a wide spread over seeds. "
+    "We have not yet checked those figures."
 )
+
+# %% tags=["remove-input"] mystnb={"image": {"alt": "Every run of the paper's two networks, beside the published figures."}}
+show_seeds("wiring", "overall-best", "top-jump")
+
+# %% [markdown] tags=["caption"]
+# *Every run of the paper's two networks, which the other wirings have to beat.*
 
 # %% [markdown]
 # ## Help with the words
@@ -187,18 +184,18 @@ chapter.say(
 # - `meta-seq2seq` [learns to look words up](exp8_meta_seq2seq.ipynb). It is told which words form a class, and on
 #   add-jump and around right it trains on all of SCAN's commands under other meanings.
 
-# %% tags=["remove-input"] mystnb={"image": {"alt": "Every run of the lexicon, GECA and meta seq2seq, beside the published figures."}}
+# %% tags=["remove-input"] mystnb={"image": {"alt": "Every run of GECA and meta seq2seq, beside the published figures."}}
 show_seeds("words", "lexicon", "geca", "meta-seq2seq")
 
 # %% [markdown] tags=["caption"]
-# *Every run of the three methods that help with words. All three use smaller networks than their papers did.*
+# *Every run of GECA and of meta seq2seq. Both use smaller networks than their papers did.*
 
 # %% tags=["remove-input"]
-helped = ["lexicon", "geca", "meta-seq2seq"]
+helped = ["geca", "meta-seq2seq"]
 chapter.say(
-    f"Each gets at least {jump[helped].min():.0f}% of add-jump. But knowing the words does not help with length: "
+    f"Both get at least {jump[helped].min():.0f}% of add-jump. But knowing the words does not help with length: "
     f"`geca` gets {means['geca', 'length']:.0f}% there, and `meta-seq2seq` {means['meta-seq2seq', 'length']:.0f}%.",
-    holds=jump[helped].min() > 60 and max(means[x, "length"] for x in helped[1:]) < 30,
+    holds=jump[helped].min() > 60 and max(means[x, "length"] for x in helped) < 30,
 )
 
 # %% [markdown]
@@ -225,15 +222,12 @@ chapter.say(
 )
 
 # %% [markdown]
-# ## Did they learn their training sets?
+# ## One setting for all splits
 #
-# A low test score means little if a method gets its own training lines wrong. Here are both scores of the
-# later networks. Each setting was fixed before any of these runs. The reduced ones take their sizes from single
-# trial runs whose test scores we had seen, and let their rate fall to zero over the second half of training.
-
-# %% tags=["remove-input"]
-networks = runs[runs.method.isin([*wirings, "lexicon"])]
-chapter.table(summary(networks, ["method", "split"], ["train", "test"]))
+# Each method's settings were fixed before any of its runs here. The reduced networks take their sizes from single
+# trial runs whose test scores we had seen, and let their learning rate fall to zero over the second half of training.
+# A low test score means little if a method gets its own training lines wrong, so `scanlib leaderboard` says when it
+# gets under 95% of those.
 
 # %% [markdown]
 # ## The published figures, scored

@@ -77,14 +77,10 @@ CELLS |= {("overall-best", split): _cell("overall-best", split) for split in OTH
 FULL_LEADERBOARD = [run for runs in CELLS.values() for run in runs]
 
 # The chapter's runs. The rest of the full leaderboard is not trained yet.
-FIRST_SEEDS = [
-    *(CELLS[x, "addprim_jump"][0] for x in ("cnn", "syntactic-attention", "lexicon")),
-    CELLS["relative-transformer", "length_cutoff26"][0],
-]
 OF_RULES = [run for (method, _), runs in CELLS.items() if method in RULE_LEARNERS for run in runs]
 _ELSEWHERE = {run for runs in (scan.EXPERIMENTS | meta.EXPERIMENTS).values() for run in runs}
 BORROWED = [run for run in dict.fromkeys(FULL_LEADERBOARD) if run in _ELSEWHERE]
-EXPERIMENTS = {CHAPTER: [*FIRST_SEEDS, *OF_RULES, *BORROWED]}
+EXPERIMENTS = {CHAPTER: [*OF_RULES, *BORROWED]}
 
 ENTRIES = [
     Entry(split, method, runs, CONTENDERS[method].note)
