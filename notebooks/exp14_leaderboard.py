@@ -33,7 +33,7 @@ from scanlib.book.tracing import origin
 from scanlib.errors import check_choice
 from scanlib.machinery.method_runs import MethodRun
 from scanlib.studies.leaderboard import analysis, pictures
-from scanlib.studies.leaderboard.experiments import CONTENDERS, SPLITS
+from scanlib.studies.leaderboard.experiments import CONTENDERS, SPLITS, published
 
 chapter = Chapter(
     "exp14_leaderboard",

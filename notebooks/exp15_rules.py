@@ -196,7 +196,7 @@ chapter.say(
 # %% [markdown]
 # ## Is SCAN built in?
 #
-# Each row below changes add-jump in one way, and trains again with the same settings. A learner with SCAN inside it
+# Most rows below change add-jump in one way, and each trains with the same settings. A learner with SCAN inside it
 # would fail the first nine. The last four are tasks that NQG should not solve. We tried the last six while making
 # the learner, to keep it quick.
 
@@ -260,7 +260,7 @@ chapter.say(
 # The learner assumes that a word always does the same thing, and that meanings combine by copying and joining. SCAN
 # was made that way. English and French were not. Here both learners get the 10,000 pairs of
 # [the translation chapter](exp6_translation.ipynb). BLEU, from 0 to 100, measures how far translations overlap with the
-# reference. Some English test sentences are in training too, with another translation, so we count the new ones apart.
+# reference. About half of the English test sentences are in training too, with another translation, so we count the new ones apart.
 
 # %% tags=["remove-input"]
 translated = {x.run.method: x.record.metrics for x in store.results(experiments.TRANSLATING)}
@@ -269,6 +269,7 @@ for each in translated.values():  # a sentence of the training set always gets a
 chapter.table(
     pd.DataFrame(
         {"Method": f"`{name}`", "Rules": f"{x['rules']:,}", "BLEU": f"{x['bleu']:.1f}"}
+        | {"BLEU on new sentences": f"{x['unseen_bleu']:.1f}"}
         | {"New sentences answered": f"{x['new_answered']} of {x['unseen_total']}"}
         for name, x in translated.items()
     )
@@ -276,9 +277,9 @@ chapter.table(
 ours = translated["rules"]
 chapter.say(
     f"The paper's network reaches a BLEU of {PAPER_BLEU}. Our learner finds little to compress: it keeps {ours['rules']:,} "
-    "rules, most of them whole sentences, and has no answer to most new ones.",
-    holds=ours["bleu"] < PAPER_BLEU / 2
-    and ours["rules"] > 5000
+    "rules, nearly one for each pair. So its BLEU comes from sentences that it remembers, and it has no answer to most new ones.",
+    holds=ours["unseen_bleu"] < 1
+    and ours["rules"] > 8000
     and ours["new_answered"] < ours["unseen_total"] / 2,
 )
 

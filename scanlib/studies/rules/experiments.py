@@ -63,7 +63,7 @@ def _as_it_should(should: str, results: Any) -> Finding:
 
 def _claims() -> Iterator[Conclusion]:
     claim = partial(Conclusion, CHAPTER)
-    text = f"rules gets at least 99% on each of SCAN's {len(SPLITS)} splits ({DEVELOPED})"
+    text = f"rules gets at least 99% on each of SCAN's {len(SPLITS)} splits"
     yield claim(text, SOURCE, [*ON_SCAN.values()], _solves_all, True, "the lowest mean is {}")
     for held_out in HELD_OUT:
         text = f"With a {held_out} held out, rules gets 90% in at least 18 of 20 fresh languages"
