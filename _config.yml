@@ -33,6 +33,7 @@ sphinx:
     html_css_files: [book.css]
     html_js_files: [book.js]
     html_math_renderer: mathml
+    html_search_scorer: book/tools/scorer.js
     html_static_path: [book/static, _build/explorer]
     html_theme_options:
       navbar_persistent: []  # the sidebar has the search box already

@@ -220,8 +220,8 @@ chapter.say(
 )
 chapter.say(
     f"It does better on the last two than we expected. No rule can reverse a sequence, and yet it gets {ours.test[backwards]:.0f}% "
-    'of the commands with "backwards". SCAN\'s phrases have only a few shapes, and a rule can spell out the reverse of '
-    "each. And it needs no short commands to start from, since the seeds give it its first rules.",
+    'of the commands with "backwards". It learns mirrored copies of its rules for phrases, and uses those only before that word. '
+    "And it needs no short commands to start from, since the seeds give it its first rules.",
     holds=min(ours.test[backwards], ours.test[only_long]) > 90,
 )
 
@@ -305,7 +305,7 @@ chapter.show_claims()
 # papermill notebooks/exp15_rules.ipynb results/local/exp15_rules.ipynb --log-output
 # ```
 #
-# This runs the whole notebook. As given, the command took <!-- generated: time_exp15_rules --><!-- end -->.
+# This runs the whole notebook. As given, the command took <!-- generated: time_exp15_rules -->0.0 s on a TODO<!-- end -->.
 # Add `-p method nqg -p split template_around_right` to see the grammar in which NQG gets stuck.
 # The manual says how to train it on [files of your own](../book/manual/methods.md).
 #

@@ -106,10 +106,10 @@ def test_the_command_line_stores_and_lists(command, tmp_path):  # noqa: F811
 def test_every_kind_of_run_is_listed_and_a_damaged_one_is_named(tmp_path):
     for record in {x.kind: x for x in Store.published().records()}.values():
         last = shutil.copytree(record.folder, tmp_path / record.folder.name)
-    assert scanlib.list_runs(tmp_path).kind.nunique() == 7
+    assert scanlib.list_runs(tmp_path).kind.nunique() == 11
     (last / "record.json").write_text("{", "utf-8")
     with pytest.warns(UserWarning, match=last.name):
-        assert len(scanlib.list_runs(tmp_path)) == 6
+        assert len(scanlib.list_runs(tmp_path)) == 10
 
 
 @pytest.fixture
@@ -162,7 +162,7 @@ def test_the_table_has_every_run_of_the_book_and_every_figure_s_source(wide):
     assert {*ours.ids.explode()} == {x.id for x in Store.published().records() if is_on_these(x)}
     published = wide[wide.source.isin(["paper", "literature"])]
     assert published.citation.str.contains(r"\(20\d\d\)").all()
-    assert published.query("model == 'CNN'")["mean"].tolist() == [69.2, 56.7]
+    assert sorted(published[published.model.str.startswith("CNN")]["mean"]) == [8.7, 56.7, 69.2]
     assert {"mcd1", "mcd2", "mcd3"} < {figure.split for figure in catalog.FIGURES}
 
 

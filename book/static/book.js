@@ -6,6 +6,7 @@ addEventListener("DOMContentLoaded", () => {
   const large = document.body.appendChild(document.createElement("dialog"));
   large.className = "enlarged";
   large.addEventListener("click", () => large.close());
+  large.addEventListener("keydown", ({ key }) => key === "Escape" && large.close());
   for (const image of document.querySelectorAll("article img")) {
     const enlarge = (event) => {
       event.preventDefault();

@@ -49,7 +49,7 @@ def _differences(store: Store, rows: Sequence[Row]) -> str:
     for cause in catalog.CAUSES:
         own, evidence = [row for row in rows if row.cause == cause.text], cause.evidence(store)
         if own and evidence:
-            tested = _folded("The guesses that we tested", _table(evidence))
+            tested = _folded("Our guesses, and how they fared", _table(evidence))
             parts.append(f"{_table(own)}\n\n{cause.text}\n\n{tested}")
     return "\n\n".join(parts)
 
