@@ -14,8 +14,8 @@
 # # The leaderboard
 #
 # The SCAN paper ends by asking whether other architectures would do better. Many papers have answered,
-# each on its own choice of splits. Here their methods stand on the same ones, each with one setting for
-# all splits. **The board is not full yet.** The two learners that find rules have been trained everywhere,
+# each on its own choice of splits. Here their methods stand on the same ones, nearly all with one setting
+# for all splits. **The board is not full yet.** The two learners that find rules have been trained everywhere,
 # and they are far ahead. The five later networks are ready to train, but have no published run.
 
 # %% tags=["parameters", "hide-input"]
@@ -91,7 +91,7 @@ chapter.table(pd.DataFrame(noted, columns=["Method", "How ours is marked"]))
 #
 # > **Often misquoted.**
 # > "100% on SCAN's length split" often means a cutoff of 26, which is an easier test than the paper's. The
-# > count below shows why. At the paper's cutoff of 22, most test commands have a clause that training never
+# > count below shows why. At the paper's cutoff of 22, most test commands have a *clause*, one side of an "and" or "after", that training never
 # > shows, such as "walk around left thrice". At 26, none does.
 
 # %%
@@ -194,7 +194,7 @@ show_seeds("words", "lexicon", "geca", "meta-seq2seq")
 helped = ["geca", "meta-seq2seq"]
 chapter.say(
     f"Both get at least {jump[helped].min():.0f}% of add-jump. But knowing the words does not help with length: "
-    f"`geca` gets {means['geca', 'length']:.0f}% there, and `meta-seq2seq` {means['meta-seq2seq', 'length']:.0f}%.",
+    f"`meta-seq2seq` gets {means['meta-seq2seq', 'length']:.0f}% there. GECA finds no new pair on that split, so its runs are those of `top-jump`.",
     holds=jump[helped].min() > 60 and max(means[x, "length"] for x in helped) < 30,
 )
 
@@ -203,7 +203,8 @@ chapter.say(
 #
 # These two are no neural networks. They search for the shortest list of rules, such as `X twice → X X`, that
 # gives the training pairs. `nqg` is the method of [Shaw and colleagues (2021)](https://arxiv.org/abs/2010.12725).
-# Where several rules fit a command, they choose with a small BERT, and we with a perceptron. `rules` is our own,
+# Where several rules fit a command, they choose with BERT, a pretrained network. We use a perceptron, which adds up weights
+# for the words around a rule. `rules` is our own,
 # and [the next chapter](exp15_rules.ipynb) explains both.
 
 # %% tags=["remove-input"] mystnb={"image": {"alt": "Every run of the two learners of rules, beside the published figures."}}
@@ -224,8 +225,10 @@ chapter.say(
 # %% [markdown]
 # ## One setting for all splits
 #
-# Each method's settings were fixed before any of its runs here. The reduced networks take their sizes from single
-# trial runs whose test scores we had seen, and let their learning rate fall to zero over the second half of training.
+# There are two exceptions. `meta-seq2seq` has other episodes for each split, and `rules` was developed on these test scores.
+# The reduced networks take their sizes and learning rates from single trial runs, whose test scores we had seen. They also
+# depart from their papers in sorting batches by length, in letting the rate fall to zero over the second half of training,
+# in averaging the loss over tokens, and in keeping the last weights.
 # A low test score means little if a method gets its own training lines wrong, so `scanlib leaderboard` says when it
 # gets under 95% of those.
 

@@ -19,7 +19,7 @@
 # shows what its success rests on.
 #
 # A *rule* has a pattern of words on its left, and a pattern of actions on its right, as in `X twice → X X`. X and Y
-# are *slots*, which any other rule can fill. A *grammar* is a list of rules. A *parse* of a command says which
+# are *slots*, which any other rule can fill. A rule has two at most. A *grammar* is a list of rules. A *parse* of a command says which
 # rules cover its words, and so gives its actions.
 
 # %% [markdown]
@@ -116,19 +116,22 @@ if rerun == "one" and found:
 # down, and a slot costs 1. Given `walk → WALK`, the rule `walk twice → WALK WALK` can be shortened to `X twice → X X`,
 # which makes "run twice" and "look twice" needless too. NQG takes the step that saves most, again and again.
 #
-# That search is greedy, and can get stuck. On around right it learns `X around → X LTURN X LTURN X LTURN X`, and no
-# single step leads on from there. We change four things.
+# That search is greedy, and can get stuck. On around right it learns `X around → X LTURN X LTURN X LTURN X`, and
+# leaves only the first turn to the word "left". So "right" changes one turn of the four, and no single step mends
+# that. We change four things.
 #
-# 1. **Seeds.** If a word and an action nearly always come together, that is a rule from the start: `left → LTURN`.
+# 1. **Starting rules.** If a word and an action nearly always come together, that is a rule from the start: `left → LTURN`.
 # 2. **Second thoughts.** After NQG's search, we try to learn each word again, to let a word mean nothing, and to join
 #    two parts with no word between them. A change stays if it makes the rules shorter, counting as a cost each
 #    training pair that they then get wrong.
-# 3. **Slips.** A rule that only overrules the others in a rare pair is dropped, so that mistakes in the data do no harm.
+# 3. **Slips.** A rule that only overrules the others in a rare pair is dropped. A few mistakes in the data then do little
+#    harm, but a true exception is lost too.
 # 4. **Classes.** A command often has several parses: does "twice" in "walk and run twice" repeat both verbs? We count
 #    which rules fill which slots in training, and choose the likeliest parse. Slots that hold the same rules share their
 #    counts. So a rule that was seen before "thrice" is expected before "twice" as well.
 #
 # All of this uses the training pairs alone, as strings. No word, count or order of SCAN's is in the code.
+# The cost of 32 bits is the one that NQG's authors chose for SCAN.
 #
 # ## On SCAN
 #
@@ -197,7 +200,7 @@ chapter.say(
 # ## Is SCAN built in?
 #
 # Most rows below change add-jump in one way, and each trains with the same settings. A learner with SCAN inside it
-# would fail the first nine. The last four are tasks that NQG should not solve. We tried the last six while making
+# would fail the first six, and would give itself away by solving the two that cannot be learned. The last four are tasks that NQG should not solve. We tried the last six while making
 # the learner, to keep it quick.
 
 # %% tags=["remove-input"]
@@ -220,8 +223,8 @@ chapter.say(
 )
 chapter.say(
     f"It does better on the last two than we expected. No rule can reverse a sequence, and yet it gets {ours.test[backwards]:.0f}% "
-    'of the commands with "backwards". It learns mirrored copies of its rules for phrases, and uses those only before that word. '
-    "And it needs no short commands to start from, since the seeds give it its first rules.",
+    'of the commands with "backwards". Phrases have few shapes, so it can learn a mirrored rule for each. '
+    "And it needs no short commands to start from, since its starting rules come from counting words.",
     holds=min(ours.test[backwards], ours.test[only_long]) > 90,
 )
 

@@ -69,6 +69,15 @@ def test_a_network_is_trained_on_files_with_a_setting(command, own_files):  # no
     assert command("predict", found["folder"], "hop").out == "H\n"
 
 
+def test_a_method_that_diverges_is_recorded_so(tmp_path):
+    wild = replace(METHODS["transformer"], width=8, updates=9, batch_size=2, learning_rate=1e30)
+    with pytest.warns(UserWarning, match="diverged"):
+        record = scanlib.train(OWN, wild, out=tmp_path)
+    assert record.status == "diverged"
+    with pytest.raises(ScanlibError, match="depth_and_heads"):
+        replace(wild, depth=2).load(record.weights)
+
+
 def test_compare_trains_a_method_unless_its_name_is_the_user_s_own(tmp_path):
     assert list(scanlib.compare("nqg", OWN, [0], out=tmp_path, jobs=1)["mean"]) == [50]
     scanlib.add_run(["P P", "D D"], OWN, name="nqg", seed=0, out=tmp_path)

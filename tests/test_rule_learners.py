@@ -63,6 +63,12 @@ def test_any_training_command_gets_an_answer(lines):
         assert None not in METHODS[name].fit(commands, actions).predict(commands)
 
 
+@pytest.mark.parametrize("name", ["nqg", "rules"])
+def test_a_command_s_commonest_answer_wins(name):
+    for answers in "HHZ", "HZZ":
+        assert METHODS[name].fit(["hop"] * 3, [*answers]).predict(["hop"]) == [answers[1]]
+
+
 @pytest.fixture(scope="module")
 def rules():
     return METHODS["rules"].fit(*zip(*shuffled(all_pairs(), "test")[:100], strict=True))
@@ -79,7 +85,9 @@ def test_a_hundred_pairs_give_scan_s_grammar(rules):
 def test_it_abstains_on_a_new_word_and_refuses_a_long_command(rules):
     assert rules.predict(["dax twice", "", "twice", "walk"]) == [None, None, None, "I_WALK"]
     with pytest.raises(ScanlibError, match="31 words, and rules parses up to 30"):
-        rules.predict(["walk " * 31])
+        METHODS["rules"].fit(["walk " * 31], ["I_WALK"])
+    with pytest.warns(UserWarning, match="over 30 words"):
+        assert rules.predict(["walk " * 31, "walk" + " thrice" * 25]) == [None, None]
     with pytest.raises(ScanlibError, match="Call fit first"):
         METHODS["rules"].predict(["walk"])
 

@@ -22,6 +22,7 @@ from scanlib.interfaces import Learner, Seeded
 from scanlib.machinery.fingerprints import code_digest
 from scanlib.machinery.parameters import as_json, declared_parameters, parameters_of
 from scanlib.machinery.run_data import OnlyTest, data_of, sample_of, sorted_split, sorted_test
+from scanlib.methods.method import Method
 from scanlib.reading.key import Key
 from scanlib.scoring import Prediction, tally
 from scanlib.splits import Lines, Split
@@ -158,7 +159,8 @@ class LearnerRun(AnswerRun):
         metrics["train_seconds"] = round(fitted - started, 2)
         metrics["cpu_seconds"] = round(time.process_time() - cpu_started, 2)
         files = [*self.keep(learner, folder), PREDICTIONS]
-        return Draft("finished", time.perf_counter() - started, metrics, [], files, {})
+        status = "diverged" if isinstance(learner, Method) and learner.diverged else "finished"
+        return Draft(status, time.perf_counter() - started, metrics, [], files, {})
 
 
 def _fresh_copy(learner: Learner, seed: int) -> Learner:

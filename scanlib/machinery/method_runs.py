@@ -78,7 +78,7 @@ def is_method(learner: object) -> bool:
 def fitted_method(path: Path) -> Method | None:
     """The method in a run's folder, or in a file of it. None if this is some other run's."""
     folder = path if path.is_dir() else path.parent
-    if path.suffix == ".json" and path.name != RECORD:
+    if path.suffix.lower() == ".json" and path.name != RECORD:
         check_against_record(path)
         check_choice(f"The method in {path}", name := read_rules(path).get("method"), RULE_LEARNERS)
         return METHODS[str(name)].load(path)

@@ -1,7 +1,9 @@
 """What the two learners of rules share: tokens in, a grammar and a ranker out, kept as JSON."""
 
 import json
+import warnings
 from abc import abstractmethod
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -11,7 +13,16 @@ from typing import Any, ClassVar, NamedTuple, Self
 
 from scanlib.errors import ScanlibError
 from scanlib.methods.method import Method, as_strings
-from scanlib.methods.qcfg import FIRST_TOKEN, SLOTS, Derivation, Grammar, Parser, Ranker, Rule
+from scanlib.methods.qcfg import (
+    FIRST_TOKEN,
+    MOST_ACTIONS,
+    SLOTS,
+    Derivation,
+    Grammar,
+    Parser,
+    Ranker,
+    Rule,
+)
 from scanlib.storage.files import write_atomically
 from scanlib.storage.records import check_format
 
@@ -44,7 +55,14 @@ class GrammarLearner(Method):
     def fit(self, commands: Sequence[str], actions: Sequence[str]) -> Self:
         lines = self.checked(commands, actions)
         self._name_tokens(sorted({x for line in lines for side in line for x in side.split()}))
-        pairs = sorted({Rule(self._command(x), self._encode(y)) for x, y in lines})
+        counts = Counter(Rule(self._encode(x), self._encode(y)) for x, y in lines)
+        if (longest := max(len(pair.command) for pair in counts)) > MOST_WORDS:
+            raise ScanlibError(
+                f"A command has {longest} words, and {self.name} parses up to {MOST_WORDS}."
+            )
+        # Where a command has several answers, only its commonest ones are learned.
+        most = {pair.command: count for pair, count in reversed(counts.most_common())}
+        pairs = sorted(pair for pair, count in counts.items() if count == most[pair.command])
         random = Random(self.random_state)
         random.shuffle(pairs)  # which settles ties in length
         pairs.sort(key=lambda pair: len(pair.command))
@@ -117,20 +135,19 @@ class GrammarLearner(Method):
         self._numbers, self._parser = numbers, Parser(grammar, self.ranker(grammar, numbers))
 
     def _best(self, command: str) -> Derivation | None:
-        parser, known = self.fitted(self._parser), self._codes.keys() >= {*command.split()}
-        return parser.best(self._command(command)) if known else None
+        parser, words = self.fitted(self._parser), command.split()
+        if len(words) > MOST_WORDS:
+            warnings.warn(
+                f"{self.name} abstains on commands of over {MOST_WORDS} words.", stacklevel=3
+            )
+            return None
+        best = parser.best(self._encode(command)) if self._codes.keys() >= {*words} else None
+        return best if best and len(best.actions) <= MOST_ACTIONS else None
 
     def _name_tokens(self, tokens: Iterable[str]) -> None:
         self._codes = {token: chr(FIRST_TOKEN + n) for n, token in enumerate(tokens)}
         self._tokens: dict[str, Any] = {y: x for x, y in self._codes.items()}
         self._tokens |= dict(zip(SLOTS, (1, 2), strict=True))
-
-    def _command(self, command: str) -> str:
-        if len(encoded := self._encode(command)) > MOST_WORDS:
-            raise ScanlibError(
-                f"A command has {len(encoded)} words, and {self.name} parses up to {MOST_WORDS}."
-            )
-        return encoded
 
     def _encode(self, text: str) -> str:
         return "".join([self._codes[token] for token in text.split()])

@@ -20,6 +20,8 @@ class Method(ABC):
     name: ClassVar[str]
     file: ClassVar[str]  # what a run calls the fitted method
 
+    diverged = False  # whether its last fit was cut short by a loss that is not finite
+
     _: KW_ONLY
     random_state: int = 0
 

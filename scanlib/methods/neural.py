@@ -118,7 +118,7 @@ class NeuralLearner(Method):
         return replace(self, updates=min(self.updates, steps))
 
     def _train(self, model: Any, examples: Examples) -> None:
-        optimizer = self.optimizer(model)
+        optimizer, self.diverged = self.optimizer(model), False
         batches = list(self.batches(examples, np.random.default_rng(self.random_state)))
         for n, lines in enumerate(tqdm(batches, self.name, leave=False, disable=None, delay=2)):
             commands, lengths, targets, sizes = map(torch.as_tensor, examples.batch(lines))
@@ -128,6 +128,7 @@ class NeuralLearner(Method):
             losses = nn.functional.cross_entropy(logits[real], targets[real], reduction="none")
             if not (loss := self.loss(losses, examples)).isfinite():
                 warnings.warn(f"{self.name} diverged, after {n:,} updates.", stacklevel=3)
+                self.diverged = True
                 break
             optimizer.zero_grad()
             loss.backward()

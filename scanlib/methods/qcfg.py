@@ -14,6 +14,7 @@ from typing import NamedTuple, Protocol
 X, Y = SLOTS = "\1\2"  # in the order of the command side
 STAND_INS = "\3\4\5"  # words that yield themselves, so that a rule can be parsed like a command
 FIRST_TOKEN = 8
+MOST_ACTIONS = 10_000  # in an answer, which can triple with each word
 WORD_COST, SLOT_COST = 32, 1  # bits
 
 Places = tuple[slice, ...]  # of what fills each slot, within a span
@@ -200,7 +201,7 @@ class Parser:
     ) -> Derivation:
         children = tuple(parts)
         score = self.ranker.score(rule, span, context) + sum([x.score for x in children])
-        actions = rule.fill(*[x.actions for x in children])
+        actions = rule.fill(*[x.actions for x in children])[: MOST_ACTIONS + 1]
         return Derivation(score, actions, rule, span, context, children)
 
 

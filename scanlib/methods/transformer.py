@@ -102,6 +102,8 @@ class UniversalTransformer(nn.Module):
                 nn.init.normal_(embedding.weight, std=sqrt(2 / d))
         self.encoder, self.decoder = Layer(settings, False), Layer(settings, True)
         self.bias = nn.Parameter(torch.zeros(actions))
+        # No weight has these two sizes, so without this a file would load into other settings.
+        self.register_buffer("depth_and_heads", torch.zeros(settings.depth, settings.heads))
 
     def placed(self, x: Tensor, start: int = 0) -> Tensor:
         if self.settings.relative:

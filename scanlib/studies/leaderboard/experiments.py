@@ -43,7 +43,7 @@ CONTENDERS = {
     "relative-transformer": Contender("its wiring", _SHORTER),
     "syntactic-attention": Contender("its wiring", f"narrower; {_SHORTER}", "Syntactic Attention"),
     "lexicon": Contender("a rule for word pairs", f"narrower; {_SHORTER}", "Lexicon, simple rule"),
-    "geca": Contender("a rule for new pairs", "on top-jump", "GECA"),
+    "geca": Contender("a rule for new pairs", "on top-jump; no new pair on length", "GECA"),
     "meta-seq2seq": Contender("word classes", "compact; see its chapter's pilots", "Meta seq2seq"),
     "nqg": Contender("the form of rules", "a perceptron stands in for BERT", "NQG"),
     "rules": Contender("the form of rules", DEVELOPED),
