@@ -24,7 +24,7 @@ fixed_bits = pytest.mark.skipif(
 def test_two_published_runs_repeat(command):  # noqa: F811
     runs = [
         Run("length", Architecture("lstm", 1, 25, dropout=0)),
-        Run("length", Architecture("gru", 1, 25, attention=True, dropout=0.1), seed=2),
+        Run("length", Architecture("lstm", 1, 25, attention=True, dropout=0.1), seed=2),
     ]
     printed = command("verify", "--retrain", *map(identity, runs)).out
     assert "2 of 2 runs repeated to the bit" in printed and "cannot be expected" not in printed

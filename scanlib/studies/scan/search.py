@@ -39,18 +39,18 @@ MANY_SEEDS = [run for split in HARD for run in condition(split, TOP_MODEL[split]
 
 # The three best on each split in the published search, as `winners` picks them.
 WINNERS = [
-    Run("random_p80", Architecture("gru", 2, 100, False, 0)),
     Run("random_p80", Architecture("lstm", 2, 100, False, 0.1)),
     Run("random_p80", Architecture("lstm", 2, 25, True, 0.1)),
-    Run("length", Architecture("gru", 1, 25, True, 0.1)),
+    Run("random_p80", Architecture("gru", 2, 100, False, 0.1)),
+    Run("length", Architecture("gru", 2, 25, True, 0)),
+    Run("length", Architecture("gru", 1, 25, True, 0)),
     Run("length", Architecture("lstm", 1, 25, True, 0.1)),
-    Run("length", Architecture("lstm", 2, 100, False, 0.1)),
-    Run("addprim_turn_left", Architecture("gru", 1, 100, True, 0)),
-    Run("addprim_turn_left", Architecture("gru", 2, 100, False, 0.1)),
-    Run("addprim_turn_left", Architecture("gru", 1, 25, True, 0)),
+    Run("addprim_turn_left", Architecture("gru", 1, 50, True, 0.1)),
+    Run("addprim_turn_left", Architecture("gru", 2, 50, False, 0.1)),
+    Run("addprim_turn_left", Architecture("gru", 1, 50, True, 0)),
     Run("addprim_jump", Architecture("gru", 1, 100, True, 0.5)),
     Run("addprim_jump", Architecture("lstm", 1, 50, True, 0)),
-    Run("addprim_jump", Architecture("lstm", 1, 100, True, 0)),
+    Run("addprim_jump", Architecture("srn", 2, 25, True, 0.1)),
 ]
 WINNERS_AGAIN = [replace(run, seed=seed) for run in WINNERS for seed in range(1, 6)]
 
