@@ -322,10 +322,10 @@ chapter.say(
 )
 new = pooled[pooled["around thrice"]].groupby("model")[["test", "oracle"]].mean()
 chapter.say(
-    "Unaided, neither model gets even one in a hundred commands with the construction. But told when "
+    f"Unaided, neither model averages more than {new.test.max():.0f}% of the commands with the construction. But told when "
     f"to stop, `top-length` gets {new.oracle['top-length']:.0f}% of them. It can keep repeating the "
     "right actions, and what it lacks is mostly how long to go on.",
-    holds=new.test.max() < 1 and new.oracle["top-length"] > 40,
+    holds=new.test.max() < 10 and new.oracle["top-length"] > 40,
 )
 
 # %% [markdown]

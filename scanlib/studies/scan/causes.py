@@ -5,13 +5,14 @@ An account is shown only while its guesses have the verdicts that stand beside t
 
 from scanlib.claims import Cause, Conclusion, Number
 from scanlib.machinery.runs import Run
-from scanlib.studies.scan import guesses, numbers
+from scanlib.studies.scan import conclusions, guesses, numbers
 from scanlib.studies.scan.experiments import (
     COMPOSED,
     composed_split,
     official_draws,
     other_readings,
 )
+from scanlib.studies.scan.last_states import BEFORE_EOS
 
 Tested = list[tuple[Number | Conclusion, str]]
 
@@ -24,6 +25,18 @@ def _chance(gap: guesses.Gap, luck: str, selection: str) -> Tested:
 
 def _readings(gap: guesses.Gap, verdicts: list[str]) -> Tested:
     return list(zip(gap.readings(runs_came_first=verdicts != NOT_RUN), verdicts, strict=True))
+
+
+def _table_1_verdict(verb: str, reading: str, dropout: str) -> str:
+    if verb == "jump":
+        return "inconclusive" if reading == BEFORE_EOS else "fails"
+    verdicts = {
+        "lower layer": ("fails", "fails"),  # with dropout off, and on
+        "both layers": ("fails", "holds"),
+        "top layer": ("inconclusive", "inconclusive"),
+        BEFORE_EOS: ("holds", "inconclusive"),
+    }
+    return verdicts.get(reading, ("inconclusive", "holds"))[dropout == "on"]
 
 
 _FOUR = '4 composed "jump" commands in training'
@@ -74,7 +87,14 @@ CAUSES = [
             *_readings(guesses.FOUR_COMPOSED, NOT_RUN),
         ],
     ),
-    # TABLE1
+    Cause(
+        [x.claim for x in conclusions.CONCLUSIONS if x.source == "Table 1"],
+        'Our "jump twice" lies nearer to the training commands than the paper\'s did. The tutorial '
+        'that the paper cites left dropout on while testing. That brings the cosines of "run" near '
+        'to the paper\'s, but not those of "jump". Nor does reading the lower layer, both layers '
+        "or the LSTM's cells. Only the state before the end marker is not ruled out.",
+        [(guess, _table_1_verdict(*way)) for way, guess in guesses.TABLE_1.items()],
+    ),
 ]
 
 # What the guesses that are "not run" need, and more seeds for the least settled claims.
