@@ -248,7 +248,7 @@ chapter.show_claims()
 # scanlib leaderboard
 # ```
 #
-# The first command runs the whole notebook, and draws your run on the map. As given, it took <!-- generated: time_exp14_leaderboard -->0.0 s on a TODO<!-- end -->.
+# The first command runs the whole notebook, and draws your run on the map. As given, it took <!-- generated: time_exp14_leaderboard -->14 s on a 2-core AMD EPYC<!-- end -->.
 # Try `-p method cnn -p split length`. The second prints the board. `scanlib reproduce full_leaderboard --skip-published`
 # trains the cells that are still empty. We expect that to take most of a day on one core.
 

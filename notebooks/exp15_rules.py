@@ -308,7 +308,7 @@ chapter.show_claims()
 # papermill notebooks/exp15_rules.ipynb results/local/exp15_rules.ipynb --log-output
 # ```
 #
-# This runs the whole notebook. As given, the command took <!-- generated: time_exp15_rules -->0.0 s on a TODO<!-- end -->.
+# This runs the whole notebook. As given, the command took <!-- generated: time_exp15_rules -->14 s on a 2-core AMD EPYC<!-- end -->.
 # Add `-p method nqg -p split template_around_right` to see the grammar in which NQG gets stuck.
 # The manual says how to train it on [files of your own](../book/manual/methods.md).
 #

@@ -297,7 +297,7 @@ chapter.show_claims()
 # and draws it among the published runs. Add `-p model overall-best`, `-p primitive look` or
 # `-p hidden 50` to change the experiment.
 #
-# As given, the command took <!-- generated: time_exp2_addjump -->2 min on a 2-core AMD EPYC<!-- end -->.
+# As given, the command took <!-- generated: time_exp2_addjump -->65 s on a 2-core AMD EPYC<!-- end -->.
 # The manual has [every parameter](../book/manual/rerunning.md).
 
 # %% tags=["nbval-ignore-output", "remove-cell"]

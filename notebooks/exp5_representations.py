@@ -222,10 +222,11 @@ chapter.say(
     holds=mean["jump"] < mean["run"] and mean["jump twice"] < mean["run twice"],
 )
 chapter.say(
-    f'But it is less isolated than in the paper, whose run had {reported["jump"][0]} for "jump" and '
+    f'But on average it is less isolated than in the paper, whose run had {reported["jump"][0]} for "jump" and '
     f'{reported["jump twice"][0]} for "jump twice". Reading both layers does not close that gap.',
     holds=all(
-        nearest[nearest.probe == x].cosine.min() > reported[x][0] for x in ("jump", "jump twice")
+        nearest[nearest.probe == x].groupby("reading").cosine.mean().min() > reported[x][0]
+        for x in ("jump", "jump twice")
     ),
 )
 
@@ -270,7 +271,7 @@ chapter.say(
 )
 closest = (cosines - theirs).abs().mean(axis=1).idxmin()
 chapter.say(
-    f'Reading the state before EOS brings "jump" down to {cosines["jump"][last_states.BEFORE_EOS].mean():.2f}. Of the twelve ways, '
+    f'Reading the state before EOS brings "jump" down to {cosines["jump"][last_states.BEFORE_EOS, "off"]:.2f}. Of the twelve ways, '
     f"that one with dropout {closest[1]} is closest to the paper, although it still has {cosines['jump twice'][closest]:.2f} for "
     '"jump twice". Being the closest of twelve does not show that it is what the authors did.',
     holds=closest[0] == last_states.BEFORE_EOS
@@ -357,7 +358,7 @@ closeness = pd.DataFrame(
 )
 jump = closeness.groupby("composed")['bare "jump"'].mean()
 chapter.say(
-    f'Over all five runs, the mean cosine of bare "jump" with the other verbs is {jump[0]:.2f} with '
+    f'Over all runs, the mean cosine of bare "jump" with the other verbs is {jump[0]:.2f} with '
     f"no composed command, {jump[4]:.2f} with 4, and {jump[32]:.2f} with 32. So it "
     'moves only a little, and stays further out than "run". This decoder has attention, and need not '
     "rely on the last state: it learns to use the word while that state still sets it apart.",

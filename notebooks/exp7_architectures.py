@@ -167,13 +167,12 @@ chapter.say(
     holds=(by_cell > srn.mean()).all().all() and by_cell.idxmax().nunique() == 2,
 )
 chapter.say(
-    "**Attention and depth.** Attention helps one layer on every split, and two layers hardly at all. "
-    f'On "turn left" it is worth {gain.addprim_turn_left[1]:.0f} points with one, and under a '
-    "point with two. One layer with attention is the best pairing "
+    "**Attention and depth.** Attention helps one layer on every split. It helps two layers little, or not at all. "
+    f'On "turn left" it is worth {gain.addprim_turn_left[1]:.0f} points with one, and '
+    f"{gain.addprim_turn_left[2]:.0f} with two. One layer with attention is the best pairing "
     "on all three hard splits, and the paper's top models for them are all of that kind.",
     holds=(gain.loc[1] > 0).all()
-    and (gain.loc[2].abs() < gain.loc[1] / 4).all()
-    and abs(gain.addprim_turn_left[2]) < 1
+    and (gain.loc[2] < gain.loc[1] / 4).all()
     and all(depth[name].idxmax() == (1, True) for name in search.HARD),
 )
 chapter.say(
