@@ -11,15 +11,17 @@ from scanlib.storage.records import Record, Runnable, identity
 from scanlib.storage.store import Store
 from scanlib.studies.curriculum import experiments as curriculum
 from scanlib.studies.entry import Entry, Figure
+from scanlib.studies.leaderboard import experiments as leaderboard
 from scanlib.studies.meta import experiments as meta
-from scanlib.studies.scan import conclusions, entries, literature, numbers, search
+from scanlib.studies.rules import experiments as rules
+from scanlib.studies.scan import causes, conclusions, entries, literature, numbers, search
 from scanlib.studies.scan import experiments as scan
 from scanlib.studies.structure import experiments as structure
 from scanlib.studies.symbols import experiments as symbols
 from scanlib.studies.translation import experiments as translation
 from scanlib.studies.vars import experiments as vars_study
 
-_LATER: list[Any] = [meta, curriculum, structure, vars_study, symbols]
+_LATER: list[Any] = [meta, curriculum, structure, vars_study, symbols, leaderboard, rules]
 
 # The book's experiments, each under the name of its notebook. The SCAN paper's come first.
 OF_THE_PAPER: dict[str, list[Any]] = scan.EXPERIMENTS | translation.EXPERIMENTS | search.EXPERIMENTS
@@ -28,13 +30,17 @@ EXPERIMENTS: dict[str, list[Runnable]] = OF_THE_PAPER | {
 }
 
 # Run only when named, and in no chapter.
-ON_REQUEST: dict[str, list[Any]] = {"full_search": search.FULL_SEARCH}
+ON_REQUEST: dict[str, list[Any]] = {
+    "full_search": search.FULL_SEARCH,
+    "open_guesses": [*causes.STILL_TO_RUN, *meta.AT_PAPER_SIZE[1:], *meta.SUPPORTS[:1]],
+    "full_leaderboard": leaderboard.FULL_LEADERBOARD,
+}
 
 KINDS: dict[str, type[Runnable]] = {x.kind: type(x) for runs in EXPERIMENTS.values() for x in runs}
 KINDS[LearnerRun.kind], KINDS[OutsideRun.kind] = LearnerRun, OutsideRun
 
 # What a user's table is set beside: the book's runs on each split, and the figures of others.
-ENTRIES: list[Entry] = [*entries.ENTRIES, *meta.ENTRIES]
+ENTRIES: list[Entry] = [*entries.ENTRIES, *meta.ENTRIES, *leaderboard.ENTRIES, *rules.ENTRIES]
 FIGURES: list[Figure] = [*entries.FIGURES, *literature.FIGURES]
 
 CLAIMS: list[Number | Conclusion] = [
@@ -44,6 +50,7 @@ CLAIMS: list[Number | Conclusion] = [
     *search.CLAIMS,
     *(claim for study in _LATER for claim in study.CLAIMS),
 ]
+CAUSES = causes.CAUSES
 
 
 def runs_of(names: Iterable[str] = ()) -> list[Runnable]:
