@@ -134,8 +134,8 @@ def test_a_dry_run_trains_nothing(scanlib, tmp_path):
     *runs, total = scanlib(
         "reproduce", "exp3_length", "--dry-run", "--out", tmp_path
     ).out.splitlines()
-    assert ["overall-best" in line for line in runs] == [True] * 5 + [False] * 5
-    assert total.startswith("10 of 10 runs are missing. Expect about")
+    assert ["overall-best" in line for line in runs] == [True] * 5 + [False] * 25
+    assert total.startswith("30 of 30 runs are missing. Expect about")
     assert list(tmp_path.iterdir()) == []
 
 

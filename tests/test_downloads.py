@@ -1,6 +1,7 @@
 """Downloads, against a server on this machine."""
 
 import hashlib
+import re
 import socket
 import threading
 import time
@@ -132,5 +133,9 @@ def test_with_no_network_it_says_within_seconds_what_to_put_where(folder, monkey
 def test_official_splits_by_name(official, name):
     split = load_split(name)
     sizes = (16_728, 4_182) if name == "simple" else (8_365, 1_045)
-    assert (len(split.train), len(split.test)) == sizes
+    if composed := re.search(r"num(\d+)_rep", name):
+        jumps = {line.command for line in split.train if "jump" in line.command}
+        assert (len(jumps), len(split.test)) == (int(composed[1]) + 1, 7706 - int(composed[1]))
+    else:
+        assert (len(split.train), len(split.test)) == sizes
     assert split.digest == digest_of(name, 0)
