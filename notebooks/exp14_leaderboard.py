@@ -16,7 +16,7 @@
 # The SCAN paper ends by asking whether other architectures would do better. Many papers have answered,
 # each on its own choice of splits. Here their methods stand on the same ones, nearly all with one setting
 # for all splits. **The board is not full yet.** The two learners that find rules have been trained everywhere,
-# and they are far ahead. The five later networks are ready to train, but have no published run.
+# and they are far ahead. Of the five later networks, only one has a run, and that run fails.
 
 # %% tags=["parameters", "hide-input"]
 rerun = "one"  # "none" trains nothing; "all" trains every run of this chapter
@@ -162,14 +162,20 @@ chapter.say(
     f"On add-jump, our `top-jump` averages {jump['top-jump']:.1f}%. The authors of `cnn` report "
     f"{published('cnn', 'addprim_jump').mean}%, and those of `syntactic-attention` "
     f"{published('syntactic-attention', 'addprim_jump').mean}%, each with a wide spread over seeds. "
-    "We have not yet checked those figures."
+    "We have not yet trained `cnn` or the Transformers."
+)
+first = runs[runs.method == "syntactic-attention"].iloc[0]
+chapter.say(
+    f"Our one run of `syntactic-attention` gets {first.train:.1f}% of its training lines right, and {first.test:.1f}% of the "
+    "test. That may be a bad seed, our sorted batches, or a bug that we have not found. Do not rely on this method yet.",
+    holds=first.train > 95 and first.test < 10,
 )
 
 # %% tags=["remove-input"] mystnb={"image": {"alt": "Every run of the paper's two networks, beside the published figures."}}
-show_seeds("wiring", "overall-best", "top-jump")
+show_seeds("wiring", "overall-best", "top-jump", "syntactic-attention")
 
 # %% [markdown] tags=["caption"]
-# *Every run of the paper's two networks, which the other wirings have to beat.*
+# *Every run of the paper's two networks, and the one run of our reduced Syntactic Attention.*
 
 # %% [markdown]
 # ## Help with the words

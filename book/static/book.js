@@ -22,6 +22,7 @@ addEventListener("DOMContentLoaded", () => {
   for (const link of document.querySelectorAll(".bd-sidebar-primary a, .bd-sidebar-secondary a")) {
     link.addEventListener("click", () => {
       for (const drawer of document.querySelectorAll("input.sidebar-toggle")) drawer.checked = false;
+      for (const drawer of document.querySelectorAll("dialog[id$='sidebar-modal']")) drawer.close();
     });
   }
 });

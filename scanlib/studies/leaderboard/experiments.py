@@ -80,7 +80,8 @@ FULL_LEADERBOARD = [run for runs in CELLS.values() for run in runs]
 OF_RULES = [run for (method, _), runs in CELLS.items() if method in RULE_LEARNERS for run in runs]
 _ELSEWHERE = {run for runs in (scan.EXPERIMENTS | meta.EXPERIMENTS).values() for run in runs}
 BORROWED = [run for run in dict.fromkeys(FULL_LEADERBOARD) if run in _ELSEWHERE]
-EXPERIMENTS = {CHAPTER: [*OF_RULES, *BORROWED]}
+FIRST_SEEDS = CELLS["syntactic-attention", "addprim_jump"][:1]
+EXPERIMENTS = {CHAPTER: [*FIRST_SEEDS, *OF_RULES, *BORROWED]}
 
 ENTRIES = [
     Entry(split, method, runs, CONTENDERS[method].note)
