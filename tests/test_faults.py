@@ -151,9 +151,10 @@ def test_train_resumes_from_a_checkpoint_of_the_last_minute(start, tmp_path, sto
 
 
 def test_memory_is_modest_and_does_not_grow_with_trials(start, store):
+    # A checkpoint takes memory once. Left to the clock, the first could come early or late.
     process = start(
-        "-m",
-        "scanlib",
+        "-c",
+        "from scanlib import cli, training; training.CHECKPOINT_SECONDS = 0; cli.main()",
         "train",
         "--split",
         "addprim_jump",
