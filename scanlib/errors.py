@@ -2,6 +2,7 @@
 
 import difflib
 import numbers
+import reprlib
 from collections.abc import Iterable, Sequence
 
 MOST = 2**63 - 1
@@ -82,3 +83,11 @@ def at_least(settings: object, most: int = MOST, **least: int) -> None:
 def within(settings: object, **intervals: str) -> None:
     for name, interval in intervals.items():
         object.__setattr__(settings, name, real_number(name, getattr(settings, name), interval))
+
+
+def as_strings(name: str, given: object) -> list[str]:
+    if isinstance(given, Iterable) and not isinstance(given, str):
+        items = list(given)
+        if all(isinstance(item, str) for item in items):
+            return items
+    raise ScanlibError(f"The {name} must be a list of strings, not {reprlib.repr(given)}.")

@@ -3,7 +3,7 @@
 import math
 import os
 import reprlib
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -13,7 +13,7 @@ import torch
 from torch import Tensor
 
 from scanlib import decoding
-from scanlib.errors import ScanlibError
+from scanlib.errors import ScanlibError, as_strings
 from scanlib.interfaces import Build, EncoderDecoder
 from scanlib.model import Seq2Seq
 from scanlib.scoring import Prediction
@@ -51,11 +51,11 @@ class Network:
 
     def predict_all(self, commands: Sequence[str]) -> list[Prediction]:
         """Greedy decoding of many commands at once, with whether each output ended in EOS."""
-        return [self._prediction(each) for each in self._greedy(_strings("commands", commands))]
+        return [self._prediction(each) for each in self._greedy(as_strings("commands", commands))]
 
     def examine(self, commands: Sequence[str], targets: Sequence[str]) -> list[Prediction]:
         """Predictions, with the paper's two diagnoses of each error. Only those see the target."""
-        commands, targets = _strings("commands", commands), _strings("targets", targets)
+        commands, targets = as_strings("commands", commands), as_strings("targets", targets)
         if len(commands) != len(targets):
             raise ScanlibError(f"There are {len(commands)} commands, but {len(targets)} targets.")
         decoded = self._greedy(commands)
@@ -91,7 +91,7 @@ class Network:
     def represent(self, commands: Sequence[str]) -> Tensor:
         """The encoder's last hidden state (commands, layers, H)."""
 
-        commands = _strings("commands", commands)
+        commands = as_strings("commands", commands)
 
         def states(rows: list[int]) -> Tensor:
             state = self.model.encode(*self._tensors(self.commands, [commands[n] for n in rows]))
@@ -233,14 +233,6 @@ class Network:
 
     def _prediction(self, decoded: decoding.Decoded) -> Prediction:
         return Prediction(self.actions.decode(decoded.tokens), decoded.ended)
-
-
-def _strings(name: str, given: object) -> list[str]:
-    if isinstance(given, Iterable) and not isinstance(given, str):
-        items = list(given)
-        if all(isinstance(item, str) for item in items):
-            return items
-    raise ScanlibError(f"The {name} must be a list of strings, not {reprlib.repr(given)}.")
 
 
 def _path(given: object) -> Path:

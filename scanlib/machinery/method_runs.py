@@ -18,6 +18,7 @@ from scanlib.splits import Split
 from scanlib.storage.records import RECORD, Record, check_against_record
 
 RULE_LEARNERS = ("nqg", "rules")  # known without loading PyTorch
+REVISIONS = {"syntactic-attention": 2}  # a method's is raised whenever its mathematics changes
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -29,6 +30,10 @@ class MethodRun(LearnerRun):
     def __post_init__(self) -> None:
         super().__post_init__()
         check_choice("method", self.name, METHODS)
+
+    @property
+    def revision(self) -> int:  # type: ignore[override]
+        return REVISIONS.get(self.name, 1)
 
     @classmethod
     def of(cls, split: str | Split, learner: Learner, seed: int) -> Self:

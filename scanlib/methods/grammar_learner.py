@@ -11,8 +11,8 @@ from pathlib import Path
 from random import Random
 from typing import Any, ClassVar, NamedTuple, Self
 
-from scanlib.errors import ScanlibError
-from scanlib.methods.method import Method, as_strings
+from scanlib.errors import ScanlibError, as_strings
+from scanlib.methods.method import Method
 from scanlib.methods.qcfg import (
     FIRST_TOKEN,
     MOST_ACTIONS,

@@ -1,13 +1,12 @@
 """What every method has: scikit-learn's conventions, and a file to keep it in."""
 
-import reprlib
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import KW_ONLY, asdict, dataclass
 from pathlib import Path
 from typing import Any, ClassVar, Self, TypeVar
 
-from scanlib.errors import ScanlibError
+from scanlib.errors import ScanlibError, as_strings
 from scanlib.pairs import Pair
 
 Part = TypeVar("Part")
@@ -62,11 +61,3 @@ class Method(ABC):
         if part is None:
             raise ScanlibError(f"This {self.name} has learned nothing yet. Call fit first.")
         return part
-
-
-def as_strings(name: str, given: object) -> list[str]:
-    if isinstance(given, Iterable) and not isinstance(given, str):
-        items = list(given)
-        if all(isinstance(item, str) for item in items):
-            return items
-    raise ScanlibError(f"The {name} must be a list of strings, not {reprlib.repr(given)}.")

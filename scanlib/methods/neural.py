@@ -15,8 +15,8 @@ import torch
 from torch import Tensor, nn
 from tqdm import tqdm
 
-from scanlib.errors import at_least, within
-from scanlib.methods.method import Method, as_strings
+from scanlib.errors import as_strings, at_least, within
+from scanlib.methods.method import Method
 from scanlib.network import USUAL_LIMIT, Network
 from scanlib.pairs import Pair
 from scanlib.vocabulary import MARKERS, SOS, Examples, Vocabulary
@@ -97,8 +97,11 @@ class NeuralLearner(Method):
     def rate(self, done: float) -> float:
         return self.learning_rate * min(1, 2 * (1 - done))
 
-    def loss(self, losses: Tensor, examples: Examples) -> Tensor:
-        """From each target token's: their mean in a batch of usual length, whatever this one's."""
+    def loss(self, losses: Tensor, sizes: Tensor, examples: Examples) -> Tensor:
+        """From each target token's: their mean in a batch of usual length, whatever this one's.
+
+        `sizes` holds the number of tokens in each line of the batch.
+        """
         return losses.sum() * examples.size / (len(examples.actions) * self.batch_size)
 
     def words(self) -> list[str]:
@@ -126,7 +129,7 @@ class NeuralLearner(Method):
             logits, _ = model.decode(previous, model.encode(commands, lengths))
             real = ~padding_of(targets, sizes)
             losses = nn.functional.cross_entropy(logits[real], targets[real], reduction="none")
-            if not (loss := self.loss(losses, examples)).isfinite():
+            if not (loss := self.loss(losses, sizes, examples)).isfinite():
                 warnings.warn(f"{self.name} diverged, after {n:,} updates.", stacklevel=3)
                 self.diverged = True
                 break

@@ -15,7 +15,7 @@ from torch import Tensor, nn
 
 from scanlib.methods.neural import NeuralLearner, dropout, padding_of, with_start
 from scanlib.pairs import Pair
-from scanlib.vocabulary import Vocabulary
+from scanlib.vocabulary import Examples, Vocabulary
 
 MEANING, SYNTAX = 120, 100  # the widths of the two embeddings
 
@@ -91,3 +91,7 @@ class SyntacticAttention(NeuralLearner):
 
     def build(self, words: Vocabulary, actions: Vocabulary, lines: Sequence[Pair]) -> TwoStreams:
         return TwoStreams(len(words), len(actions), self.width, self.dropout)
+
+    def loss(self, losses: Tensor, sizes: Tensor, examples: Examples) -> Tensor:
+        """Each line counts alike, however short, as it does when it is an update of its own."""
+        return (losses / sizes.repeat_interleave(sizes)).sum() / len(sizes)
