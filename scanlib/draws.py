@@ -9,6 +9,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from scanlib.settings import Protocol
+
 LINE, COIN, ENCODER, DECODER, OTHER = range(5)  # a trial's separate streams
 
 
@@ -34,6 +36,15 @@ def draw_trials(seed: int, start: int, stop: int, lines: int, teacher_forcing: f
         forced=(keys[:, COIN] >> np.uint64(11)) / 2**53 < teacher_forcing,
         keys=keys,
     )
+
+
+def in_order(seed: int, start: int, stop: int, lines: int, protocol: Protocol) -> Trials:
+    """The same trials, once each stretch of `protocol.sort_trials` is sorted by line."""
+    size = protocol.sort_trials
+    first, last = start - start % size, max(stop, min(stop + -stop % size, protocol.trials))
+    drawn = draw_trials(seed, first, last, lines, protocol.teacher_forcing)
+    order = np.lexsort((drawn.lines, np.arange(last - first) // size))[start - first : stop - first]
+    return Trials(drawn.lines[order], drawn.forced[order], drawn.keys[order])
 
 
 def threshold(dropout: float) -> np.uint64:

@@ -77,7 +77,7 @@ class Protocol:
     """How a network is trained. The default is the paper's protocol.
 
     A trial presents one training line, drawn with replacement. A step is one update.
-    `batch_size` and the fields after it need the PyTorch trainer.
+    `batch_size` and the fields after it, but for the last, need the PyTorch trainer.
     """
 
     trials: int = 100_000
@@ -96,6 +96,7 @@ class Protocol:
     label_smoothing: float = 0.0
     keep: str = "last"  # or the weights that are "best" on validation
     sort_batches: bool = False  # lines of like length share a batch
+    sort_trials: int = 1  # so many at a time are shown in alphabetical order, and so in blocks
 
     def __post_init__(self) -> None:
         check_choice("loss", self.loss, ("sum", "mean"))
@@ -107,7 +108,7 @@ class Protocol:
         if not isinstance(self.device, str):
             raise ScanlibError(f"device must be a name such as 'cuda', not {self.device!r}.")
         at_least(self, trials=1, warmup=0)
-        at_least(self, batch_size=1, most=1_000_000)
+        at_least(self, batch_size=1, sort_trials=1, most=1_000_000)
         within(self, learning_rate="(0, inf)", clip="(0, inf)")
         within(self, teacher_forcing="[0, 1]", validation="[0, 1)")
         within(self, weight_decay="[0, inf)", label_smoothing="[0, 1)")
@@ -117,6 +118,8 @@ class Protocol:
             raise ScanlibError(f"warmup counts updates, and this protocol has only {self.steps:,}.")
         if self.sort_batches and self.batch_size == 1:
             raise ScanlibError("sort_batches needs a batch_size above 1.")
+        if self.sort_batches and self.sort_trials > 1:
+            raise ScanlibError("sort_batches and sort_trials each set the order. Choose one.")
 
     def shortened(self, steps: int) -> "Protocol":
         trials = min(self.trials, steps * self.batch_size)
@@ -140,4 +143,5 @@ class Protocol:
     @property
     def needs_torch(self) -> bool:
         compiled = ("trials", "learning_rate", "clip", "teacher_forcing", "loss", "stop_at_eos")
-        return any(change.partition("=")[0] not in compiled for change in self.departures)
+        changed = {change.partition("=")[0] for change in self.departures}
+        return not changed <= {*compiled, "sort_trials"}

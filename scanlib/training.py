@@ -47,7 +47,7 @@ class TorchTrainer:
         losses: list[float] = []
         for first in range(start, stop, protocol.batch_size):
             last = min(first + protocol.batch_size, stop)
-            trials = draws.draw_trials(self.seed, first, last, count, protocol.teacher_forcing)
+            trials = draws.in_order(self.seed, first, last, count, protocol)
             if protocol.sort_batches:
                 trials = modern.sorted_batch(self.seed, first, self.lines, protocol)
             with without_onednn():

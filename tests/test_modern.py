@@ -123,6 +123,7 @@ def test_departures_are_labelled_and_need_pytorch():
         ({"keep": "best"}, "validation=0.1"),
         ({"trials": 320, "batch_size": 16, "warmup": 21}, "has only 20"),
         ({"sort_batches": True}, "batch_size above 1"),
+        ({"sort_batches": True, "batch_size": 2, "sort_trials": 9}, "Choose one"),
         ({"optimizer": "AdamW"}, "Did you mean 'adamw'"),
     ]:
         with pytest.raises(ScanlibError, match=message):

@@ -10,6 +10,7 @@ from scanlib.book import verification
 from scanlib.storage.records import RECORD, WEIGHTS
 from scanlib.storage.store import Store
 from scanlib.studies.curriculum.runs import Curriculum
+from scanlib.studies.levers.runs import Parsing
 from scanlib.studies.meta.runs import Meta
 from scanlib.studies.meta.supports import ROTATED, TRUE, Supports
 from scanlib.studies.rules.runs import Attempt
@@ -24,6 +25,7 @@ SMALL = [
     (Symbols("F", "random", labels=2, broader=0.1, networks=2, updates=25), "symbol"),
     (Vars("symbols only", updates=2), "test_vars_correct"),
     (Learning("nearest scene", "generated"), "structure"),
+    (Parsing(labels=2, updates=2), "parse_correct"),
     (Attempt("20 commands", "nqg"), "answered"),
     (Meta("around right", episodes=2, width=8, layers=1, sample=5), "usual_support_correct"),
 ]

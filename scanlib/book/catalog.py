@@ -12,6 +12,7 @@ from scanlib.storage.store import Store
 from scanlib.studies.curriculum import experiments as curriculum
 from scanlib.studies.entry import Entry, Figure
 from scanlib.studies.leaderboard import experiments as leaderboard
+from scanlib.studies.levers import experiments as levers
 from scanlib.studies.meta import experiments as meta
 from scanlib.studies.rules import experiments as rules
 from scanlib.studies.scan import causes, conclusions, entries, literature, numbers, search
@@ -34,9 +35,12 @@ ON_REQUEST: dict[str, list[Any]] = {
     "full_search": search.FULL_SEARCH,
     "open_guesses": [*causes.STILL_TO_RUN, *meta.AT_PAPER_SIZE[1:], *meta.SUPPORTS[:1]],
     "full_leaderboard": leaderboard.FULL_LEADERBOARD,
+    "levers": levers.RUNS,
 }
 
-KINDS: dict[str, type[Runnable]] = {x.kind: type(x) for runs in EXPERIMENTS.values() for x in runs}
+KINDS: dict[str, type[Runnable]] = {
+    run.kind: type(run) for runs in (EXPERIMENTS | ON_REQUEST).values() for run in runs
+}
 KINDS[LearnerRun.kind], KINDS[OutsideRun.kind] = LearnerRun, OutsideRun
 
 # What a user's table is set beside: the book's runs on each split, and the figures of others.

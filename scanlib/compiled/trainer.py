@@ -78,8 +78,7 @@ class CompiledTrainer:
             view[1:] = moments[name].numpy()[..., columns]
 
     def _draw(self, start: int, stop: int) -> draws.Trials:
-        share = self.protocol.teacher_forcing
-        return draws.draw_trials(self.seed, start, stop, self.lines.size, share)
+        return draws.in_order(self.seed, start, stop, self.lines.size, self.protocol)
 
     def _copy_in(self) -> None:
         for name, columns, (w, _, _) in self._layout.views:

@@ -1,5 +1,6 @@
-"""A run's data, which it may be given as a name, a `Split` or a `Recipe`."""
+"""A run's data, which it may be given as a name, a `Split`, a `Recipe` or an `OwnSplit`."""
 
+import hashlib
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
@@ -26,6 +27,23 @@ class Recipe:
 
 
 @dataclass(frozen=True)
+class OwnSplit:
+    """A study's own training and test lines, which are made only when needed.
+
+    Its runs are known by its name alone, so a change to `make` needs a new name.
+    """
+
+    name: str
+    make: Callable[[int], tuple[Lines, Lines]] = field(compare=False)  # from a seed
+
+    def load(self, seed: int) -> Split:
+        return Split(self.name, *self.make(seed))
+
+
+Data = str | Split | Recipe | OwnSplit
+
+
+@dataclass(frozen=True)
 class OnlyTest:
     """The lines of a test file. Predictions that were made elsewhere need no training lines."""
 
@@ -45,23 +63,25 @@ def is_on(specification: dict[str, Any], split: str | Split) -> bool:
     )
 
 
-def sorted_split(split: str | Split | Recipe, seed: int) -> Split:
+def sorted_split(split: Data, seed: int) -> Split:
     """The lines in sorted order, which is also the order of a run's predictions."""
     if isinstance(split, str):
         split = load_split(split, seed)
-    elif isinstance(split, Recipe):
+    elif isinstance(split, Recipe | OwnSplit):
         split = split.load(seed)
     train, test = tuple(sorted(split.train)), tuple(sorted(split.test))
     is_sorted = (train, test) == (split.train, split.test)
     return split if is_sorted else Split(split.name, train, test)
 
 
-def data_of(split: str | Split | Recipe | OnlyTest, seed: int) -> dict[str, str]:
+def data_of(split: Data | OnlyTest, seed: int) -> dict[str, str]:
     """What a run's specification says of its data."""
     if isinstance(split, str):
         return {"name": split, "digest": digest_of(split, seed)}
     if isinstance(split, OnlyTest):
         return {"name": split.name, "digest": lines_digest(split.test)}
+    if isinstance(split, OwnSplit):
+        return {"name": split.name, "digest": hashlib.sha256(split.name.encode()).hexdigest()}
     digest = digest_of(split.base, seed) if isinstance(split, Recipe) else split.digest
     return {"name": split.name, "digest": digest}
 

@@ -15,7 +15,7 @@ from scanlib.errors import ScanlibError, at_least, check_choice
 from scanlib.interfaces import Build
 from scanlib.machinery import repeating
 from scanlib.machinery.parameters import arguments_of, as_json
-from scanlib.machinery.run_data import Recipe, data_of, sample_of, sorted_split
+from scanlib.machinery.run_data import Data, OwnSplit, Recipe, data_of, sample_of, sorted_split
 from scanlib.scoring import count_test
 from scanlib.settings import Architecture, Protocol, preset
 from scanlib.splits import Lines, Split
@@ -161,7 +161,7 @@ class NetworkRun(ABC):
         if needs_torch and self.engine != "torch":
             raise ScanlibError(
                 "Your own model needs engine 'torch', and so do batch_size and every setting that "
-                "follows it in Protocol."
+                "follows it in Protocol, but for sort_trials."
             )
         check_choice("curve", self.curve, (True, False))
         at_least(self, seed=0, threads=1)
@@ -190,13 +190,13 @@ class Run(NetworkRun):
 
     kind: ClassVar[str] = "seq2seq"
 
-    split: str | Split | Recipe
+    split: Data
     model: Model = "overall-best"
     _: KW_ONLY
     _once: str | None = field(default=None, repr=False)  # sets apart runs of an unnamed model
 
     def __post_init__(self) -> None:
-        if not isinstance(self.split, Split | Recipe):
+        if not isinstance(self.split, Split | Recipe | OwnSplit):
             splits.check_name(self.split)
         model = preset(self.model) if isinstance(self.model, str) else self.model
         if not isinstance(model, Architecture | OwnModel):

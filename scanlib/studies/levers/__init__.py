@@ -1,0 +1,1 @@
+"""The levers on training, each tried on SCAN with the paper's `top-jump`."""

@@ -1,0 +1,93 @@
+"""The levers' data and the parser's loss, against counts and cases worked out on paper."""
+
+from collections import Counter
+from math import log
+
+import numpy as np
+import pytest
+import torch
+
+from scanlib import Protocol, draws, grammar, load_split
+from scanlib.machinery.runs import Run
+from scanlib.pairs import Pair
+from scanlib.scoring import Prediction
+from scanlib.storage.predictions import write_predictions
+from scanlib.studies.levers import data, experiments, parser
+
+
+def clauses_in(lines):
+    return {clause for line in lines for clause in grammar.parse(line.command).clauses}
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_both_layouts_have_24_cells_with_every_verb_and_frame(seed):
+    layouts = data.cells(seed)
+    for layout, per_verb in ("aligned", [1, 1, 1, 21]), ("misaligned", [6, 6, 6, 6]):
+        assert sorted(Counter(x.verb for x in layouts[layout]).values()) == per_verb
+        assert len({(x.manner, x.direction, x.repeat) for x in layouts[layout]}) == 21
+
+
+def test_both_layouts_are_tested_on_the_same_cells_which_neither_has():
+    (aligned, test), (misaligned, same) = (data.table(x, 0) for x in ("aligned", "misaligned"))
+    assert test == same and len(aligned) == len(misaligned) == 42 + 2 * 42**2
+    new = {x for x in clauses_in(test) if x.verb != "turn"}
+    assert not new & clauses_in([*aligned, *misaligned])
+    assert len(test) == len(new) * (1 + 4 * 18)
+    assert all(line.actions == grammar.interpret(line.command) for line in aligned + test)
+
+
+def test_irregular_clauses_only_exchange_meanings_and_the_held_out_ones_keep_theirs():
+    held_out, meanings = data.exchanges(50, seed=1)
+    assert (len(held_out), len(meanings)) == (15, 44)
+    assert data.exchanges(0, seed=1) == (held_out, {})
+    assert sorted(meanings.values()) == sorted(x.actions for x in meanings)
+    assert sum(meaning != x.actions for x, meaning in meanings.items()) >= 40
+
+    train, test = data.irregular(50, seed=1)
+    assert not held_out & clauses_in(train) and len(train) + len(test) == 20_910
+    regular, (odd, meaning) = min(held_out, key=str), next(iter(meanings.items()))
+    assert Pair(f"{regular} after {odd}", f"{meaning} {regular.actions}") in test
+
+
+def test_a_longer_target_ends_in_the_parse_or_in_as_many_blanks():
+    command = "jump around left twice after walk right"
+    actions = grammar.interpret(command)
+    for extra, more in ("parse", "after twice around jump left right walk"), ("blanks", "_ " * 7):
+        train, test = data.longer_targets(extra, 0)
+        assert Pair(command, f"{actions} | {more}".strip()) in test
+        assert len(train) == len(load_split("addprim_jump").train)
+    assert len({" ".join(data.tree(x)) for x in grammar.generate()}) == 20_910
+
+
+def test_the_actions_and_the_parse_are_scored_apart(tmp_path):
+    test = [(word, f"A | {word}") for word in "abcde"]
+    split = experiments.OwnSplit("five", lambda seed: (test, test))
+    answers = ["A | a", "A | x", "B | c", "A", "A | e"]
+    ended = [True, True, True, True, False]
+    path = tmp_path / "answers"
+    write_predictions(
+        path, [Prediction(x, y, None, False) for x, y in zip(answers, ended, strict=True)]
+    )
+    assert experiments._parts_right(Run(split), path) == pytest.approx((60, 40))
+
+
+def test_blocks_are_the_same_trials_in_another_order_however_they_are_asked_for():
+    protocol = Protocol(trials=250, sort_trials=100)
+    plain = draws.draw_trials(3, 0, 250, 40, 0.5)
+    assert all(map(np.array_equal, plain, draws.in_order(3, 0, 250, 40, Protocol(250))))
+    pieces = [
+        draws.in_order(3, start, min(start + 7, 250), 40, protocol) for start in range(0, 250, 7)
+    ]
+    lines = np.concatenate([piece.lines for piece in pieces])
+    for start in 0, 100, 200:
+        assert lines[start : start + 100].tolist() == sorted(plain.lines[start : start + 100])
+    assert Run("length", protocol=protocol).engine == "compiled"
+
+
+def test_the_parser_s_loss_sums_over_every_parse_with_the_right_actions():
+    # "walk and run" is also "run after walk". "walk twice" is also "walk and walk", or "after".
+    valid, padding = parser.synonyms([*map(grammar.parse, ["walk and run", "walk twice"])])
+    assert (~padding).sum(1).tolist() == [2, 3]
+    uniform = torch.full((2, 3), -log(3)), torch.full((2, 2, 102), -log(102))
+    total = (parser.log_probability(uniform, valid).exp() * ~padding).sum(1)
+    assert total.tolist() == pytest.approx([2 / 3 / 102**2, 1 / 3 / 102 + 2 / 3 / 102**2])
