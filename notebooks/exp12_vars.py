@@ -13,18 +13,15 @@
 # %% [markdown]
 # # Training for the symbols
 #
-# *A replication of the first simulation of
-# [Vankov and Bowers (2020)](https://doi.org/10.1098/rstb.2019.0309), and a reduced one of the
-# second. We did not see the paper's tables, so we compare with runs that its authors left in their
-# repository.*
-#
 # A SCAN network is asked only for actions. It is never asked what a command is made of. Would it
 # compose better if it had to say that too?
 #
-# **The claim:** ordinary networks that are trained to output a symbolic description of their input, beside
-# their answer, generalize to new combinations.
+# **The claim** of [Vankov and Bowers (2020)](https://doi.org/10.1098/rstb.2019.0309) is that it would. They train ordinary
+# networks to give a description of their input as well as their answer, and find that these handle new combinations
+# better. Their two tasks are not SCAN. We repeat the first with shorter training, and the second at a smaller size.
 #
-# **We find that it helps.** But a control that is only told where the symbols go does about as well.
+# **We find that the method helps.** But it changes the network's input as well as its target, and on the first task the
+# change to the input does about as well alone.
 #
 # [The glossary](../book/glossary.md) has the terms of this chapter.
 
@@ -68,23 +65,27 @@ SCORES = ["train", "test", "train, in VARS", "test, in VARS"]
 
 
 def panel(n, fresh=(), title=""):
-    def wrapped(table):
-        return table.assign(condition=table.condition.str.replace(" ", "\n", n=1))
-
-    reported = {name.replace(" ", "\n", 1): x for name, x in experiments.REPORTED.items() if n == 1}
-    yours, source = wrapped(accuracies(fresh)) if fresh else None, "the authors' runs"
+    reported, yours = experiments.REPORTED if n == 1 else {}, accuracies(fresh) if fresh else None
     return plots.Panel(
-        wrapped(runs[n]), "condition", title=title, paper=reported, fresh=yours, source=source
+        runs[n], "condition", title=title, paper=reported, fresh=yours, source="the authors' runs"
     )
 
 
 # %% [markdown]
 # ## A structure as a vector
 #
-# The description is written in VARS, the authors' "vectors approach to representing symbols".
-# It has a few *slots*. A matrix $S$ says which symbol is in each slot, and $B_{aij}$ is 1 if slot $j$
-# holds argument $a$ of slot $i$. Both are flattened into one vector. A slot has no fixed meaning: symbols
-# get slots at random for each example, and the network is told which. Here is one structure, twice:
+# Take "the dog chases the cat", which we write as chases(dog, cat). It has three *symbols*, and a structure: "dog" is
+# the first argument of "chases", and "cat" is the second. A network can only output a vector of a fixed length. So the
+# authors write the structure in *VARS*, their "vectors approach to representing symbols".
+#
+# ![The symbols cat, chases and dog are put in slots 0, 1 and 2. A table S marks each slot's symbol, and two tables B mark that the first argument of slot 1 is in slot 2 and its second in slot 0. The network gets the example and its slots, and gives its answer and the tables.](../book/figures/vars_target.svg)
+#
+# VARS has a few numbered places, called *slots*. The table $S$ says which symbol is in each slot. The tables $B$ hold the
+# *bindings*: for each slot, they say which other slots have its arguments. All the tables are laid end to end, as one vector.
+#
+# A slot has no fixed meaning. For each example, the symbols are put in slots at random, and the network is told where
+# each went. So in time it is trained on every symbol in every slot. Here is the same structure with two choices of slots.
+# The second is that of the diagram.
 
 # %%
 import numpy as np
@@ -100,18 +101,24 @@ for slots in [0, 1, 2], [1, 2, 0]:
 # %% [markdown]
 # ## Recalling a filler by its role
 #
-# In chases(dog, cat), "dog" is the *filler* of the *role* "first argument". An LSTM is shown three such
-# roles, each with one of ten fillers. It is then given a role, and must name its filler. In training, one
-# filler never has one of the roles. The test asks for just that pair. We also score the VARS output itself.
+# The first task tests memory. In chases(dog, cat) there are three *roles*: the predicate, its first argument and its
+# second. What stands in a role is its *filler*. An LSTM is shown the three roles one at a time, each with one of ten
+# fillers. It is then shown one role again, and must name the filler that came with it.
 #
-# | Condition | Told the slots | Also trained to output |
+# In training, one filler never comes with one of the roles. It is as if the dog were often chased, but never
+# did the chasing. The test asks for just that pair, much as add-jump asks for "jump" in a new place.
+#
+# The authors compare three ways to train, which are the first three *conditions* below. We add three more, to find out
+# which part of the method does the work. Every condition is trained to give the answer.
+#
+# | Condition | Is it told the slots? | What else it must output |
 # | --- | --- | --- |
 # | baseline | no | nothing |
 # | symbols only | yes | $S$ |
 # | full VARS | yes | $S$ and $B$ |
-# | slot input only (ours) | yes | nothing |
-# | fixed slots (ours) | yes, and they never change | $S$ and $B$ |
-# | hidden state (ours) | yes | nothing, but a squared error pulls its hidden state toward $S$ and $B$ |
+# | slot input only | yes | nothing |
+# | fixed slots | yes, but each role always has the same slot | $S$ and $B$ |
+# | hidden state | yes | nothing, but its hidden state is trained toward $S$ and $B$, by a squared error |
 
 # %% [markdown]
 # ## Do it once
@@ -172,7 +179,8 @@ chapter.say(
     f"{min(experiments.AUTHORS_UPDATES.values()):,} with symbols only to "
     f"{max(experiments.AUTHORS_UPDATES.values()):,} with full VARS. Each role is held out in three of "
     "a condition's nine runs. Our LSTM has logistic gates, where their library's default may have been a "
-    "piecewise linear one."
+    "piecewise linear one. We did not see the paper's tables, so we compare with runs that its authors left in their repository.",
+    folded="Our runs are shorter than the authors'",
 )
 
 # %% tags=["remove-input"] mystnb={"image": {"alt": "Test accuracy of each run of the recall task, in six conditions, beside the authors' runs."}}
@@ -184,6 +192,7 @@ chapter.show("recall", plots.against_paper(panel(1)), runs[1])
 # 40%.*
 
 # %% tags=["remove-input"]
+chapter.say('In the table, "train" and "test" score the answers, and "in VARS" scores the descriptions.')
 chapter.table(summary(runs[1], ["condition"], SCORES))
 
 means = runs[1].groupby("condition")[["train", "test"]].mean()
@@ -208,8 +217,8 @@ chapter.say(
 # %% [markdown]
 # ### Is it the target?
 #
-# Those two conditions differ from the baseline in their input as well as their target. Our controls
-# take the two apart.
+# "Full VARS" and "symbols only" differ from the baseline in two ways. They must output a description, and they are
+# told the random slots. Either change could be what helps. "Slot input only" has the second change without the first.
 
 # %% tags=["remove-input"]
 scores = dict(list(runs[1].groupby("condition").test))
@@ -230,11 +239,11 @@ chapter.say(
 )
 chapter.say(
     f"With fixed slots the target gives {means.test['fixed slots']:.0f}%, or about the baseline's score. "
-    "That control loses both the shuffled target and the random input, so it cannot say which mattered.",
+    "Fixing the slots takes the randomness out of both the input and the target, so this cannot say which mattered.",
     holds=abs(means.test["fixed slots"] - means.test["baseline"]) < 5,
 )
 chapter.say(
-    f"Pulling on the hidden state gives {means.test['hidden state']:.0f}%, which is worse than the slots "
+    f"Training the hidden state toward the description gives {means.test['hidden state']:.0f}%, which is worse than the slots "
     f"alone. Yet that state describes {described['hidden state']:.1f}% of the test sequences correctly. A "
     "network can hold the right structure, and not use it.",
     holds=pulled.high < 0 and described["hidden state"] > 95,
@@ -252,17 +261,19 @@ early = along.query("part == 'test' and trial <= 10_000")
 early = early[early.trial == early.trial.max()].groupby("condition").accuracy.mean()
 chapter.say(
     f"The curves suggest that the target buys speed. After 10,000 updates full VARS has "
-    f"{early['full VARS']:.0f}%, and the slot input alone {early['slot input only']:.0f}%. The latter is "
-    "still rising when we stop, so another budget could rank the conditions otherwise.",
+    f"{early['full VARS']:.0f}%, and the slot input alone {early['slot input only']:.0f}%. The slot input's score is "
+    "still rising when we stop, so a longer training could rank the conditions otherwise.",
     holds=min(early["full VARS"], means.test["slot input only"]) > early["slot input only"] + 10,
 )
 
 # %% [markdown]
 # ## The odd one out, at a reduced size
 #
-# A convolutional network sees three objects. Two share a colour or a shape, and it must point to the third.
-# In training the odd one is never green, and in the test it always is. VARS here names the three places
-# and the relation *different from*; "objects only" leaves the relation out.
+# In the second task, a convolutional network sees a picture of three objects, one above another. Two share a colour or
+# a shape, and it must say which is the odd one. In training the odd one is never green, and in the test it always is.
+#
+# The description has four symbols: the top, middle and bottom objects, and the relation *different from*. Its bindings say
+# which object differs from which. The condition "objects only" leaves the relation out.
 
 # %% tags=["remove-input"]
 chapter.say(
@@ -301,17 +312,17 @@ chapter.say(
 # %% [markdown]
 # ## What it means
 #
-# Both simulations go in the paper's direction, although the second did so only once we trained it for
-# longer. Neither network generalizes perfectly. And our controls leave the explanation open: in recall,
-# part of the gain comes from the random input, with no symbolic target.
+# On both tasks VARS beats the baseline, as the paper says, although on the second it did so only once we trained for
+# longer. Neither network generalizes perfectly. And it is not clear why VARS helps. In recall, much of the gain comes
+# from being told random slots, with no description to output.
 #
-# VARS is extra supervision: someone must know the structure of every training example. Because the slots
-# are shuffled, each filler is trained in every slot, although one of them lacks a role. The task's own
-# answer is free to use that, or to ignore it.
+# VARS has a price: someone must know the structure of every training example. In return, the description of a test
+# example holds nothing new, since each filler has been in every slot. But nothing forces the network to base its
+# answer on its description.
 #
 # > **Often misquoted.**
 # > VARS is an extra *output*, and not a target for the hidden state. Its slots are not stable roles. The
-# > input changes as well as the loss. And neither simulation uses SCAN.
+# > input changes as well as the loss. And neither task is SCAN.
 #
 # ## The claims, scored
 

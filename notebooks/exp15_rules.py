@@ -178,7 +178,6 @@ fresh = pd.concat(
 )
 panels = [plots.Panel(fresh[fresh.held_out == x], "method", title=x.title()) for x in HELD_OUT]
 figure = plots.against_paper(*panels)
-figure.set_figwidth(plots.NARROW + 0.5)
 chapter.show("languages", figure, fresh)
 
 # %% [markdown] tags=["caption"]

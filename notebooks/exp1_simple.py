@@ -181,10 +181,10 @@ panels = [
         paper=paper.COVERAGE,
     ),
 ]
-chapter.show("accuracy", plots.against_paper(*panels, min_width=3.4), runs)
+chapter.show("accuracy", plots.against_paper(*panels), runs)
 
 # %% [markdown] tags=["caption"]
-# *Test accuracy on random splits. Dots are five runs; bars are their mean ± SEM. On the right, the
+# *Test accuracy on random splits. Dots are five runs; bars are their mean ± SEM. In the lower panel, the
 # paper's values were measured from its Figure 3.*
 
 # %% tags=["remove-input"]
@@ -285,7 +285,7 @@ chapter.show_claims()
 # %% tags=["nbval-ignore-output", "remove-cell"]
 if rerun == "one":
     yours = with_percent(chapter.row(record))
-    figure = plots.against_paper(*plots.with_your_run(panels, yours), min_width=3.4)
+    figure = plots.against_paper(*plots.with_your_run(panels, yours))
     chapter.show("fresh", figure, yours)
 
 # %% [markdown]

@@ -288,7 +288,7 @@ def headline(yours=None):
         )
         for word in probes.WORDS
     ]
-    return plots.against_paper(*panels, ylabel="Probes right, of 8", ylim=(-0.3, 9), min_width=4)
+    return plots.against_paper(*panels, ylabel="Probes right, of 8", ylim=(-0.3, 8.3))
 
 
 chapter.show("copies", headline(), runs)

@@ -255,7 +255,7 @@ chapter.show("seeds", plots.against_paper(*panels, ylim=None), many)
 
 # %% [markdown] tags=["caption"]
 # *Each top model on its own split, and with its own scale. Dots are runs; bars are their mean ±
-# SEM, and the number above them is that mean.*
+# SEM, and the numbers at the right are ours and the paper's.*
 
 
 # %% tags=["remove-input"]

@@ -13,17 +13,16 @@
 # %% [markdown]
 # # Learning to learn: meta seq2seq
 #
-# *A replication of [Lake (2019)](https://arxiv.org/abs/1906.05381), mostly with a smaller network.
-# We did not see the paper's own table: its figures here are from its author's poster, from a reader's
-# notes, and from the published reviews.*
+# In add-jump, training shows "jump" only alone, so nothing rewards a network for treating it like the other
+# verbs. What if training were made of thousands of small problems, each of which gives the verbs new meanings?
+# Memorizing a verb would then be useless. This is called *meta-learning*, or learning to learn.
 #
-# In add-jump, nothing in training rewards treating "jump" like other verbs. What if training were
-# made of thousands of small problems, each of which gives the verbs new meanings?
+# **The claim** of [Lake (2019)](https://arxiv.org/abs/1906.05381) is that a network with a memory then learns to
+# look a verb up, and to apply the rules to whatever it finds. That solves add-jump and the split that holds out
+# "around right", but not the length split.
 #
-# **The claim:** a network with a memory then learns to look a verb up and to apply the rules to
-# whatever it finds. That solves add-jump and "around right", but not the length split.
-#
-# **We find the same.** But the training says which words are verbs, and so gives much of the answer away.
+# **We find the same,** mostly with a smaller network than his. But whoever writes the small problems says which
+# words are verbs, and so gives much of the answer away.
 #
 # New to this? See [the language](../book/language.md), [the networks](../book/models.md) and [the glossary](../book/glossary.md).
 
@@ -67,11 +66,16 @@ means = {name: mean_accuracy(each) for name, each in results.items()}
 # %% [markdown]
 # ## Episodes
 #
-# An *episode* has a *support set* of solved pairs, and *queries* to answer. Some words get new
-# meanings in each episode, and keep them throughout it: we call that table the episode's *assignment*.
-# The pairs are made by applying it to *frames*, which are SCAN pairs with those words left open, such as
-# "_ twice". One episode is one update. These support pairs are from an episode in which the verbs have
-# traded actions:
+# Each small problem is called an *episode*. It has two parts. Its *support* is a few commands with their actions,
+# like worked examples. Its *queries* are commands that the network must answer, with the help of the support. The
+# verbs keep one meaning throughout an episode, and get another in the next.
+#
+# ![Three episodes have the same query, "jump twice". Its answer is WALK WALK, RUN RUN or JUMP JUMP, according to what each support shows for "jump".](../book/figures/episodes.svg)
+#
+# We call an episode's table of meanings its *assignment*. Training makes one update for each episode. At test time
+# the weights are frozen, and the support gives an assignment that training never used: SCAN's true one.
+#
+# Here are three support pairs of a real episode, in which the verbs have traded actions.
 
 # %%
 from scanlib.studies.meta.runs import Meta
@@ -81,43 +85,64 @@ for command, actions in sorted(support, key=lambda pair: len(pair.actions))[:3]:
     print(f"{command}  →  {actions}")
 
 # %% [markdown]
-# The words whose meanings change are *lexical*: they can only be looked up in the support. The
-# others, such as "twice" and "after", are *functional*: they never change, and end up in the
-# weights. At test time the weights are frozen, and the support gives an assignment that training
-# withheld. The five *generators* of episodes below are Lake's Experiments 1 to 5. The first is not
-# SCAN: four words name four colours, the support shows three, and the network must infer that the
-# fourth word takes the colour that is left. The last three add invented words and actions to
-# SCAN's, which we call `dax1`, `I_DAX1` and so on.
+# Words such as "twice" and "after" mean the same in every episode, so the network can keep them in its weights.
+# Only the words whose meanings change need looking up. The paper has five ways to make episodes, which we call
+# *generators*.
 #
-# | Generator | What an episode draws | Never in training | Test support |
-# | --- | --- | --- | --- |
-# | mutual exclusivity | the four words' colours | 5 of the 24 assignments | three words alone |
-# | permutation | the four verbs' actions | the true assignment | the four verbs alone |
-# | augmentation | 4 of 24 verbs, and 4 of 24 actions | any assignment of "jump" to its true action | the four verbs alone |
-# | around right | 2 of 4 directions, and 2 of 4 turns | any assignment of "right" to its true turn | "turn left", "turn right" |
-# | length | as in augmentation, with short answers in the support and longer ones as queries | the true assignment, and every answer of over 22 actions | 100 training pairs |
+# Mutual exclusivity is a warm-up, and is not SCAN. Four words name four colours, and the support shows three of
+# them. The network must infer that the fourth word takes the colour that is left. The other four generators are
+# each aimed at one of SCAN's splits:
+#
+# - **Permutation** is for add-jump. The four verbs trade their actions.
+# - **Augmentation** is for add-jump too. It adds 20 invented verbs and actions, which we call `dax1`, `I_DAX1` and so
+#   on. Each episode takes four of the 24 verbs, and gives them four of the 24 actions.
+# - **Around right** adds two invented directions and turns. Each episode takes two of the four directions, and gives them two of the four turns.
+# - **Length** changes the verbs as augmentation does. Its support has short answers, and its queries have longer ones.
+#
+# | Generator | Never in training | The support at test time |
+# | --- | --- | --- |
+# | mutual exclusivity | 5 of the 24 assignments | three words alone |
+# | permutation | the true assignment | the four verbs alone |
+# | augmentation | any episode in which "jump" means JUMP | the four verbs alone |
+# | around right | any episode in which "right" means RTURN | "turn left", "turn right" |
+# | length | the true assignment, and every answer of over 22 actions | 100 training pairs |
 #
 # ## The network
 #
-# One bidirectional LSTM of width $m$ reads commands, and another reads action sequences. Each support pair
-# fills a slot of the memory: the summary of its command is the key $k_i$, and that of its actions the value
-# $v_i$. The first LSTM also gives each word of the query a code $q_t$, which reads the memory by itself:
+# The network is an encoder and a decoder, with a *memory* between them. The memory has an entry for each support
+# pair. The entry's *key* is a vector that stands for the pair's command, and its *value* stands for the actions.
+# Each word of the query is compared with the keys, and fetches the values of those that it is like. The decoder then
+# writes the answer from what the words have fetched.
+#
+# ![The word "jump" of the query is most like the key "jump". It fetches that entry's value, WALK, and the decoder emits WALK WALK.](../book/figures/memory.svg)
+#
+# In training, the network must also answer the support's own commands. That is easy once it reads its memory, and
+# so it shows the network that the memory is worth reading. This part of the loss is called the *support loss*.
+#
+# The paper's network has two layers of 200 units. Most of our runs use a **compact** one, with one layer of 64.
+#
+# <details><summary>The equations, and the settings</summary>
+#
+# One bidirectional LSTM of width $m$ reads commands, and another reads action sequences. Their summaries of support
+# pair $i$ are the key $k_i$ and the value $v_i$. The first LSTM also gives each word $t$ of the query a vector $q_t$,
+# which reads the memory:
 #
 # $$a_{ti} = \mathrm{softmax}_i(q_t \cdot k_i / \sqrt{m})$$
 #
 # $$c_t = \tanh(W_c [q_t ; \sum_i a_{ti} v_i] + b_c)$$
 #
-# The decoder is an LSTM that starts from the last $c_t$. With its state $g_j$ it attends to all of them:
+# The decoder is an LSTM that starts from the last $c_t$. At step $j$, its state $g_j$ attends to all of them, and
+# gives the next action $y_j$:
 #
 # $$w_{jt} = \mathrm{softmax}_t(g_j \cdot c_t / \sqrt{m})$$
 #
 # $$p(y_j) = \mathrm{softmax}(W_o \tanh(W_u [g_j ; \sum_t w_{jt} c_t] + b_u) + b_o)$$
 #
-# The support pairs are also asked as queries, which is called the *support loss*. Adam trains on 10,000
-# episodes, at a tenth of its rate from halfway. The paper's network has $m = 200$, two layers, dropout 0.5
-# and a rate of 0.001. Our **compact** one has $m = 64$, one layer, dropout 0.1 and a rate of 0.003.
-# We depart from the paper in two more ways: the decoder cannot
-# attend to padding, and a support command is encoded once for both its uses.
+# Adam trains on 10,000 episodes, at a tenth of its rate from halfway. The paper has dropout 0.5 and a rate of 0.001,
+# and the compact network has dropout 0.1 and a rate of 0.003. We depart from the paper in two more ways: the decoder
+# cannot attend to padding, and a support command is encoded once, both as a key and as a query.
+#
+# </details>
 
 # %% [markdown]
 # ## Do it once
@@ -193,50 +218,51 @@ chapter.show("accuracy", headline(), runs)
 # *The compact network, not the paper's size. Dots are five runs; bars are their mean ± SEM.*
 
 # %% tags=["remove-input"]
-tests = [analysis.PARTS[part] for part in ("test", "usual_support", "omitted_word")]
-chapter.table(summary(runs, ["generator"], tests))
-
 by_permutation, by_augmentation, around_right, length = (means[name] for name in five[1:])
 standard = means["Add-jump, standard seq2seq"]
 chapter.say(
-    f"Trained on the add-jump split with no episodes and no memory, this network gets {standard:.2f}%. "
-    f"With them it gets {by_permutation:.1f}% by permutation, and {by_augmentation:.1f}% by augmentation.",
+    "**Episodes solve add-jump.** Trained on that split in the usual way, with no episodes and no memory, this "
+    f"network gets {standard:.2f}%. With them it gets {by_permutation:.1f}% by permutation, and {by_augmentation:.1f}% by augmentation.",
     holds=standard < 5 and min(by_permutation, by_augmentation) > 90,
 )
 chapter.say(
-    "The paper's baseline for augmentation is also trained on the invented verbs, and gets "
-    f"{experiments.STANDARD_WITH_NEW_VERBS}%. We have not run that one."
-)
-chapter.say(
-    f'"Around right" is solved too, at {around_right:.1f}%. Length is not, at {length:.1f}%. That is even below '
-    f"the paper's {experiments.CONDITIONS['Length'][1]}%, which its larger network may explain: we have not tried.",
+    f'They solve "around right" too, at {around_right:.1f}%. They do not solve length, where we get {length:.1f}%. The paper gets '
+    f"a little more, {experiments.CONDITIONS['Length'][1]}%. Its larger network may explain that, but we have not tried.",
     holds=around_right > 90 and length < experiments.CONDITIONS["Length"][1],
 )
 full_size, usual_rate = store.results([experiments.PAPER_SIZE, experiments.USUAL_RATE])
 chapter.say(
     f'Our first run of "around right" got {float(count(usual_rate)):.1f}%. We then doubled the learning rate for '
-    "that generator alone. It was the best of four settings in pilots that held out the episodes with one "
-    "more meaning, and were scored on those and not on the test. The pilots are not published."
+    "that generator alone, which was the best of four settings in trial runs. Those runs withheld one more meaning of "
+    '"right" from training, and were scored on episodes with that meaning. They never saw the test, and are not published.',
+    folded='We tuned the learning rate for "around right"',
 )
-chapter.say(f"One run of augmentation at the paper's size gets {float(count(full_size)):.2f}%.")
 chapter.say(
-    "The paper's reviews are public, and tell of an earlier version. That gave "
+    "We did not see the paper's own table. Its figures here are from its author's poster, from a reader's notes, "
+    "and from its reviews, which are public. The reviews tell of an earlier version of the paper. That gave "
     f"{experiments.REVIEWED_MUTUAL_EXCLUSIVITY}% for mutual exclusivity, where the final paper has "
     f"{experiments.CONDITIONS[five[0]][1]}% and we get {means[five[0]]:.1f}%. It also had a generator that we call "
-    "*24 verbs*: augmentation, with only the whole true assignment withheld. That scored "
-    f"{experiments.CONDITIONS['Add-jump with 24 verbs'][1]}%, and we get {means['Add-jump with 24 verbs']:.1f}%."
+    '*24 verbs*. This is like augmentation, except that "jump" may mean JUMP unless the other verbs are true as well. It scored '
+    f"{experiments.CONDITIONS['Add-jump with 24 verbs'][1]}%, and we get {means['Add-jump with 24 verbs']:.1f}%. "
+    "The paper also trains a network with no episodes on the invented verbs, which gets "
+    f"{experiments.STANDARD_WITH_NEW_VERBS}%. We have not run that one.",
+    folded="Where the paper's figures come from",
 )
 
 # %% [markdown]
-# The table has two checks of ours. A third of the mutual exclusivity queries lack the omitted word,
-# so we score many more that all have it. The other check has a section of its own.
-#
 # ## A usual support can break it
 #
 # The paper's test support for add-jump is the four verbs alone. That is unlike any support in training, which
-# has twenty commands drawn at random. So we repeat each SCAN test with a *usual* support, drawn as in training
-# but with the true meanings. Each seed draws one. **With it, our one network of the paper's size gets nothing
-# right,** since it takes the wrong action for "jump".
+# has twenty commands drawn at random. A network that has learned to look words up should manage with either.
+# So we repeat each SCAN test with a *usual* support, which is drawn as in training but has the true meanings.
+# Each seed draws one such support.
+#
+# The table's last column is another check of ours. A third of the mutual exclusivity queries do not have the
+# word that the support omits, and so need no inference. We therefore score many more queries that all have it.
+
+# %% tags=["remove-input"]
+tests = [analysis.PARTS[part] for part in ("test", "usual_support", "omitted_word")]
+chapter.table(summary(runs, ["generator"], tests))
 
 # %% tags=["remove-input"]
 worst = min(results["Add-jump by augmentation"], key=lambda x: float(count(x, "usual_support")))
@@ -276,7 +302,8 @@ chapter.say(
 # %% [markdown]
 # ## Looking a word up
 #
-# This is the median compact network of the augmentation runs, with a support that we made up.
+# Does the network really use its memory as we described? We take the middle one of the five augmentation runs, by test
+# score, and give it a support that we made up.
 
 # %% tags=["remove-cell"]
 stored = median_run(results["Add-jump by augmentation"]).record
@@ -302,12 +329,12 @@ chapter.show("memory", figure, reading.reset_index().assign(**origin(stored)))
 # %% tags=["remove-input"]
 own = [reading.loc[" → ".join(pair), pair[0]] for pair in support if pair[0] in query.split()]
 chapter.say(
-    f"Each lexical word gives at least {min(own):.0f}% of its attention to its own pair.",
+    f"Each verb of the query gives at least {min(own):.0f}% of its attention to its own pair.",
     holds=min(own) > 50,
 )
 chapter.say(
     'The support says nothing of "twice", "after" or "left", so what they do must be in the weights. '
-    'They do read the memory, since a word\'s code takes in its neighbours: "twice" and "left" mostly '
+    'They do read the memory, since a word\'s vector takes in its neighbours: "twice" and "left" mostly '
     "fetch the verb before them.",
     holds=[reading[x].argmax() for x in ("twice", "left", "dax1", "jump")] == [1, 0, 1, 0],
 )
@@ -323,8 +350,8 @@ print(network.predict(yours, "walk thrice and dax5 opposite right"))
 # %% [markdown]
 # ## Which parts are needed?
 #
-# The paper removes two things in turn: the support loss, and the decoder's attention. Accuracy on the
-# support pairs shows when a network has begun to read its memory.
+# The paper removes two things in turn: the support loss, and the decoder's attention to the query's words. In the
+# figure, watch the accuracy on the support's own commands. It rises when a network begins to read its memory.
 
 # %% tags=["remove-input"] mystnb={"image": {"alt": "Accuracy on queries and on support pairs over training, with and without each part."}}
 ablations = [name for name in results if name.startswith("Permutation, no")]

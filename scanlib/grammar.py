@@ -46,7 +46,7 @@ class Clause:
 
     @property
     def actions(self) -> str:
-        """What the clause means."""
+        """What the clause means, as a string of actions."""
         act = [VERBS[self.verb]] if self.verb != "turn" else []
         turn = [DIRECTIONS[self.direction]] if self.direction else []
         if self.manner == "opposite":
@@ -70,14 +70,14 @@ class Command:
 
     @property
     def actions(self) -> str:
-        """What the command means: "x and y" is x then y, and "x after y" is y then x."""
+        """Its actions, as a string: "x and y" is x then y, and "x after y" is y then x."""
         clauses = self.clauses[::-1] if self.conjunction == "after" else self.clauses
         return " ".join(clause.actions for clause in clauses)
 
 
 @cache
 def generate() -> tuple[Command, ...]:
-    """Every command of the language, in alphabetical order."""
+    """Return every command of the language, as a tuple of `Command`s in alphabetical order."""
     phrases: list[tuple[str, str | None, str | None]] = [(verb, None, None) for verb in VERBS]
     phrases += product([*VERBS, "turn"], [None, *MANNERS], DIRECTIONS)
     clauses = [Clause(*phrase, repeat) for phrase in phrases for repeat in (None, *REPEATS)]
@@ -87,7 +87,7 @@ def generate() -> tuple[Command, ...]:
 
 
 def parse(command: str | Command) -> Command:
-    """Parse a command. An error names the first wrong word, and what could stand there."""
+    """Return the parse, as a `Command`. An error names the first wrong word, and what could fit."""
     if not isinstance(command, str | Command | Clause):
         found = reprlib.repr(command)
         raise ScanlibError(f"A command is one string, such as 'jump twice', not {found}.")
@@ -101,7 +101,7 @@ def parse(command: str | Command) -> Command:
 
 
 def interpret(command: str | Command) -> str:
-    """The actions that a command stands for: "jump twice" gives "I_JUMP I_JUMP"."""
+    """Return a command's actions, as one string: "jump twice" gives "I_JUMP I_JUMP"."""
     return parse(command).actions
 
 

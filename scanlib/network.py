@@ -44,13 +44,13 @@ class Network:
     def predict(self, command: list[str]) -> list[str]: ...
 
     def predict(self, command: str | list[str]) -> str | list[str]:
-        """The actions that the network gives for a command, or for each of a list of them."""
+        """Return a string of actions for a command, or a list of them for a list of commands."""
         if isinstance(command, str):
             return self.predict_all([command])[0].actions
         return [prediction.actions for prediction in self.predict_all(command)]
 
     def predict_all(self, commands: Sequence[str]) -> list[Prediction]:
-        """Greedy decoding of many commands at once, with whether each output ended in EOS."""
+        """Return a list with each command's answer: its `actions`, and if they `ended` in EOS."""
         return [self._prediction(each) for each in self._greedy(as_strings("commands", commands))]
 
     def examine(self, commands: Sequence[str], targets: Sequence[str]) -> list[Prediction]:
@@ -89,7 +89,7 @@ class Network:
         ]
 
     def represent(self, commands: Sequence[str]) -> Tensor:
-        """The encoder's last hidden state (commands, layers, H)."""
+        """Return the encoder's last hidden state, as a tensor (commands, layers, units)."""
 
         commands = as_strings("commands", commands)
 
@@ -109,7 +109,7 @@ class Network:
         return torch.stack([found[n] for n in range(len(commands))]).cpu()
 
     def attention(self, command: str) -> Tensor:
-        """Where the decoder looks as it predicts: (its actions and EOS, the words and EOS)."""
+        """Return where the decoder looks, as a tensor (its actions and EOS, the words and EOS)."""
         if not isinstance(self.model, Seq2Seq) or self.model.attention is None:
             raise ScanlibError("This network has no attention of the paper's kind.")
         if not isinstance(command, str):
@@ -129,7 +129,7 @@ class Network:
 
     @classmethod
     def load(cls, path: str | Path | Record, build: Build | None = None) -> "Network":
-        """Read a weights file, or a run's. For a model of your own, give what builds it."""
+        """Return the `Network` in a file or a run. For your own model, give what builds it."""
         path = path.weights if isinstance(path, Record) else _path(path)
         path = path / WEIGHTS if path.is_dir() else path
         check_against_record(path)

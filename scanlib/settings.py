@@ -35,7 +35,7 @@ class Architecture:
         within(self, dropout="[0, 1)")
 
     def changed(self, **fields: Any) -> "Architecture":
-        """A copy with other values for these fields. A value of None leaves its field as it is."""
+        """Return a copy with these fields changed. A value of None leaves its field as it is."""
         return replace(self, **{name: x for name, x in fields.items() if x is not None})
 
     def __str__(self) -> str:

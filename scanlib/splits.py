@@ -55,15 +55,15 @@ class Split:
         return hashlib.sha256(both.encode()).hexdigest()
 
     def concerns(self) -> list[str]:
-        """What could make a test score mislead: overlap, contradictions and unseen words."""
+        """Return a list of sentences on what could mislead: overlap, contradictions, new words."""
         return inspection.concerns(self.train, self.test)
 
     def divergence(self) -> inspection.Divergence:
-        """The `atom` and `compound` divergence of the test from training, each from 0 to 1."""
+        """Return the test's `atom` and `compound` divergence from training, each from 0 to 1."""
         return inspection.divergence(self.train, self.test)
 
     def to_frame(self) -> "pd.DataFrame":
-        """A row for each line, with its `command`, `actions` and `part` ("train" or "test")."""
+        """Return a DataFrame of each line's `command`, `actions` and `part` ("train" or "test")."""
         import pandas as pd
 
         rows = [(*line, "train") for line in self.train] + [(*line, "test") for line in self.test]
@@ -85,7 +85,7 @@ class Split:
 
     @classmethod
     def from_files(cls, train: str | Path, test: str | Path) -> "Split":
-        """Read two files in the official format, TSV, CSV or JSON. Warns of `concerns`."""
+        """Return the `Split` in two files: official, TSV, CSV or JSON. Warns of `concerns`."""
         paths = as_path("train", train), as_path("test", test)
         parts = [read_pairs(path, tell=True).lines for path in paths]
         if any(map(is_scan, parts)):  # both or neither, or the same action would have two names
@@ -97,7 +97,7 @@ class Split:
 
     @classmethod
     def holding_out(cls, name: str, is_test: Callable[[grammar.Command], object]) -> "Split":
-        """Test on the SCAN commands whose parse satisfies `is_test`, and train on the rest."""
+        """Return a `Split` of SCAN that tests on the commands whose parse satisfies `is_test`."""
         try:
             test = {str(command) for command in grammar.generate() if is_test(command)}
         except (AttributeError, TypeError) as error:
@@ -225,7 +225,7 @@ _SEEDED_NAME = re.compile(rf"({'|'.join(_SEEDED)})(0|[1-9][0-9]{{0,17}})")
 
 
 def load_split(name: str, seed: int = 0) -> Split:
-    """A split by name. The seed matters only to those that are drawn at random."""
+    """Return the `Split` of this name. The seed matters only to those that are drawn at random."""
     return _load(name, _seed_of(name, seed))
 
 

@@ -73,6 +73,19 @@ def page(browser, site):
     assert faults == []
 
 
+# The words of these elements that run over two lines.
+BROKEN_WORDS = """cells => cells.flatMap(cell => {
+  const texts = document.createTreeWalker(cell, NodeFilter.SHOW_TEXT), broken = [];
+  while (texts.nextNode()) for (const word of texts.currentNode.data.matchAll(/\\w+/g)) {
+    const range = new Range();
+    range.setStart(texts.currentNode, word.index);
+    range.setEnd(texts.currentNode, word.index + word[0].length);
+    if (new Set([...range.getClientRects()].map(box => box.top)).size > 1) broken.push(word[0]);
+  }
+  return broken;
+})"""
+
+
 @pytest.mark.parametrize("name", PAGES)
 def test_a_page_is_whole_and_fits_a_phone(page, site, name):
     page.goto(f"{site}{name}.html")
@@ -80,6 +93,8 @@ def test_a_page_is_whole_and_fits_a_phone(page, site, name):
     assert LEAKS.findall(page.inner_text("article")) == []
     images = page.locator("article img").evaluate_all("x => x.map(i => [i.naturalWidth, i.alt])")
     assert all(width > 0 and " " in alt for width, alt in images)
+    broken = page.locator("article td").evaluate_all(BROKEN_WORDS)
+    assert broken == []
     for link in set(page.locator("a[href]").evaluate_all("x => x.map(a => a.href)")):
         if link.startswith("http://127.0.0.1"):
             address, anchor = urldefrag(link)

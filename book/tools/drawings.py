@@ -1,7 +1,9 @@
 """The pictures of the prose pages: parse trees, paths, and the overviews of results."""
 
+import textwrap
 from pathlib import Path
 
+import diagrams
 import matplotlib
 import numpy as np
 import pandas as pd
@@ -36,6 +38,8 @@ OVERVIEW = {
 
 def draw_all(store: Store) -> None:
     FOLDER.mkdir(exist_ok=True)
+    for diagram in diagrams.ALL:
+        save_vector(diagram(), diagram.__name__)
     draw_overview(store)
     draw_verdicts(store)
     save_vector(heat_map(runs_in(store)), "leaderboard")
@@ -43,12 +47,12 @@ def draw_all(store: Store) -> None:
         draw_tree(ax, tree_of(grammar.parse("jump twice after walk opposite left")), [])
         ax.axis("off")
         ax.margins(0.12)
-    figure.savefig(FOLDER / "parse.png")
+    save_vector(figure, "parse")
     commands = ["walk and jump twice", "run around left", "look after walk opposite right"]
-    with plots.grid_of_axes(3, height=2.7) as (figure, axes):
+    with plots.grid_of_axes(3, height=2) as (figure, axes):
         for ax, command in zip(axes, commands, strict=True):
             draw_path(ax, command)
-    figure.savefig(FOLDER / "paths.png")
+    save_vector(figure, "paths")
 
 
 def draw_overview(store: Store) -> None:
@@ -59,8 +63,8 @@ def draw_overview(store: Store) -> None:
     tables.append(probes.assign(test_set=name, test=100 * probes["daxy, lenient"] / 8))
     reported[name] = 100 * translation.PAPER_DAXY[1000] / 8, None
     runs = pd.concat(tables)
-    panel = plots.Panel(runs, "test_set", "What is held out", paper=reported)
-    plots.against_paper(panel).savefig(FOLDER / "overview.png")
+    panel = plots.Panel(runs, "test_set", title="What is held out", paper=reported)
+    save_vector(plots.against_paper(panel), "overview")
     shown = runs[["test_set", "model", "seed", "test", "id", "commit"]]
     shown = shown.replace({"test_set": {"\n": " "}}, regex=True)
     shown.to_csv(NUMBERS / "overview.csv", index=False, lineterminator="\n")
@@ -70,7 +74,6 @@ def draw_verdicts(store: Store) -> None:
     colours = {"matches": "#00664b", "differs": "#b23c00"}
     tables = []
     with plots.grid_of_axes(1, height=5) as (figure, (ax,)):
-        figure.set_figwidth(plots.NARROW)
         for place, claim in enumerate(numbers.HEADLINES):
             runs = traced(analysis.accuracies, store.results(claim.runs))
             tables.append(runs.assign(paper=claim.paper, verdict=claim.score(store).verdict))
@@ -111,14 +114,14 @@ def draw_tree(ax: Axes, tree: Tree, words: list[str]) -> tuple[float, float]:
     box = {"facecolor": "white", "edgecolor": "none", "pad": 2}
     if isinstance(tree, str):
         words.append(tree)
-        ax.text(len(words), 0, tree, ha="center", va="center", size=12, weight="bold", bbox=box)
+        ax.text(len(words), 0, tree, ha="center", va="center", size=10, weight="bold", bbox=box)
         return len(words), 0
     kind, actions, parts = tree
     below = [draw_tree(ax, part, words) for part in parts]
     x, y = (below[0][0] + below[-1][0]) / 2, 1 + max(height for _, height in below)
     for part_x, part_y in below:
         ax.plot([x, part_x], [y, part_y], color=plots.GREY, linewidth=0.8)
-    label = f"{kind}\n{pictures.short(actions)}"
+    label = f"{kind}\n{textwrap.fill(pictures.short(actions), 30)}"
     ax.text(x, y, label, ha="center", va="center", size=9, color=plots.OURS, bbox=box)
     return x, y
 
@@ -140,7 +143,7 @@ def draw_path(ax: Axes, command: str) -> None:
     ax.plot(0, 0, "o", color="black", ms=5)
     ax.plot(place.real, place.imag, arrow, color="black", ms=10)
     cells = range(-3, 4)
-    ax.set(title=command, aspect="equal", xticks=cells, yticks=cells)
+    ax.set(title=textwrap.fill(command, 15), aspect="equal", xticks=cells, yticks=cells)
     ax.set(xlim=(-3.5, 3.5), ylim=(-3.5, 3.5))
     ax.grid(True, axis="both")
     ax.tick_params(length=0, labelleft=False, labelbottom=False)

@@ -25,7 +25,12 @@ class Item(NamedTuple):
 
 @dataclass(frozen=True)
 class Score:
-    """Accuracies run from 0 to 1. A command counts under each construction that it has."""
+    """How many of a test's lines are `correct`, of its `total`, and that `accuracy`, from 0 to 1.
+
+    `interval` is the accuracy's 95% interval. `by_action_length`, `by_command_length` and
+    `by_construction` are dictionaries with the same counts for each group. A command counts under
+    each construction that it has. `errors` counts each kind of error.
+    """
 
     correct: int
     total: int
@@ -43,7 +48,7 @@ class Score:
 
     @property
     def items(self) -> pd.DataFrame:
-        """A row for each test line: `command`, `target`, `prediction`, and `error` or None."""
+        """A DataFrame of each test line's `command`, `target`, `prediction`, and any `error`."""
         return pd.DataFrame(vars(self)["_rows"], columns=Item._fields, dtype=object)
 
     def __str__(self) -> str:

@@ -49,7 +49,7 @@ def compare(
     rows. The `protocol` is for the networks among them. Each row is tested against the row whose
     model is `baseline`, or else against the first. `variants` adds the book's architecture search
     and its ablations. `scheduler` is the address of a Dask cluster. `model` is another name for
-    `models`.
+    `models`. Returns a DataFrame, with a row for each model on each split.
     """
     given: Any = models if model is None else model
     labels = [*map(str, given)] if isinstance(given, Mapping) else []

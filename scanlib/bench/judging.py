@@ -51,6 +51,7 @@ def score(
     any order, (command, prediction) pairs, a mapping, a DataFrame or a Series indexed by command.
     `column` names their column, or counts it from 1. The seed draws a seeded split that is given by
     name. With `subset=True`, only the commands that they name are scored, and the score says so.
+    Returns a `Score`.
     """
     return judge(predictions, split, test, seed, column, subset).score
 
@@ -70,7 +71,7 @@ def add_run(
     """Store predictions that were made elsewhere as a run, which `compare` finds by its name.
 
     They are read as `score` reads them. Other predictions that are stored under the same name,
-    split, seed and settings are replaced only with `force`.
+    split, seed and settings are replaced only with `force`. Returns the run's `Record`.
     """
     if not isinstance(split, str | Split):
         raise ScanlibError(f"split must be a name or a Split, not {reprlib.repr(split)}.")

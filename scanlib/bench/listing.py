@@ -17,7 +17,7 @@ COLUMNS += ["seconds", "commit", "kind", "status", "code", "folder"]
 
 
 def list_runs(folder: str | Path | None = None) -> pd.DataFrame:
-    """A row for each run in the folder, which by default is `results/local`.
+    """Return a DataFrame with a row for each run in the folder, by default `results/local`.
 
     `settings` and `scores` are dictionaries, and accuracies run from 0 to 1. `Record.read` opens a
     row's `folder`.

@@ -10,7 +10,7 @@ from scanlib.studies.leaderboard import analysis
 
 
 def leaderboard() -> pd.DataFrame:
-    """The published runs of the field's methods: a row for each `method` and `split` that has any.
+    """Return a DataFrame of the published runs, with a row for each `method` and `split`.
 
     `mean` and `sem` are of test accuracy over so many `runs`, and `published` is its authors'
     figure, all in percent. `given` says what the method is told beyond the training pairs, and in

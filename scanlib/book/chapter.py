@@ -3,7 +3,6 @@
 import ast
 import io
 import os
-import textwrap
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -154,12 +153,12 @@ class Chapter:
     def show(self, name: str, figure: Figure, numbers: pd.DataFrame) -> None:
         """Display a figure, and save it with its numbers under `output_dir`."""
         if note := self._note(name, figure):
-            figure.supxlabel(textwrap.fill(note, 110), fontsize=9)
+            plots.footnote(figure, note)
         picture = io.BytesIO()
         figure.savefig(picture, format="png")
         write_atomically(self.figures / f"{name}.png", picture.getvalue())
         write_atomically(self.figures / f"{name}.csv", csv_bytes(numbers))
-        display(Image(picture.getvalue()), metadata={"figure": name})
+        display(Image(picture.getvalue(), retina=True), metadata={"figure": name})
 
     def show_curve(self, record: Record, xlabel: str = "Trials") -> None:
         """The learning curve of the run that was last reported, if it has one."""
@@ -167,13 +166,15 @@ class Chapter:
             points = pd.DataFrame(record.curve)
             self.show("curve", plots.one_curve(points, xlabel), points.assign(**origin(record)))
 
-    def say(self, text: str, holds: object = True) -> None:
+    def say(self, text: str, holds: object = True, folded: str = "") -> None:
         """Show prose with results in it, and mark it if the reading that it gives them is false.
 
         The notebook goes on, since a reader's copy may be older than the published runs. The mark
-        is what fails the book's own checks.
+        is what fails the book's own checks. `folded` is the title of a note that opens on a tap.
         """
-        if holds:
+        if holds and folded:
+            display(_Prose(f"<details><summary>{folded}</summary>\n\n{text}\n\n</details>"))
+        elif holds:
             display(_Prose(text))
         elif self.rerun == "all":
             display(_Prose(f"**Your runs do not support this reading:** {text}"))

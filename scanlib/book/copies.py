@@ -7,6 +7,7 @@ from pathlib import Path
 from scanlib.errors import ScanlibError
 from scanlib.storage import files
 
+DIAGRAM = re.compile(r"!\[([^\]]+)\]\(\.\./book/[^)]+\)")
 BOOK_LINK = re.compile(r"\[([^\]]+)\]\(\.\./(book/[^)]+)\)")
 
 
@@ -17,6 +18,7 @@ def standalone(notebook: Path, address: str | None = None) -> bytes:
     for cell in content["cells"]:
         if cell["cell_type"] == "markdown":
             text = "".join(cell["source"]).replace("papermill notebooks/", "papermill ")
+            text = DIAGRAM.sub(r"*The book has a diagram here. \1*", text)
             text = BOOK_LINK.sub(rf"[\1]({address}/\2)" if address else r"\1", text)
             cell["source"] = text.splitlines(keepends=True)
     return f"{json.dumps(content, indent=1, ensure_ascii=False)}\n".encode()

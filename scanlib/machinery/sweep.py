@@ -38,7 +38,7 @@ def train(
 
     The model is the name of a preset or of a method, an `Architecture`, an `OwnModel` or a
     learner. With `curve=False` the learning curve has only the loss. `jobs` is the most cores
-    to use. Neither changes the weights.
+    to use. Neither changes the weights. Returns the run's `Record`, with scores in its `metrics`.
     """
     protocol = protocol or Protocol()
     run = run_for(split, model, seed, protocol=protocol, engine=engine, curve=curve)

@@ -10,7 +10,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from scanlib.plots.style import FRESH, OURS, PAPER, grid_of_axes, legend
+from scanlib.plots.style import FRESH, OURS, PAPER, SMALL, across, grid_of_axes, legend
 from scanlib.statistics import mean_and_sem
 
 
@@ -38,29 +38,35 @@ class Panel:
         """From zero to just above the highest mark."""
         yours = [] if self.fresh is None else self.fresh.get(self.y, [])
         top = max([*self.runs[self.y], *yours, *(mean for mean, _ in self.paper.values())]) or 1
-        return -0.03 * top, 1.12 * top
+        return -0.03 * top, 1.04 * top
 
 
 def against_paper(
     *panels: Panel,
     ylabel: str = "Test accuracy (%)",
-    ylim: tuple[float, float] | None = (-3, 112),
+    ylim: tuple[float, float] | None = (-3, 103),
     min_width: float = 0,
 ) -> Figure:
     """Every run as a dot, on a bar of their mean ± SEM, with the paper's value beside it.
 
-    With no `ylim`, each panel has its own scale.
+    The panels lie one under another, with a row for each group, and each row's means are printed
+    at its end. `ylabel` and `ylim` are those of the values. With no `ylim`, each panel has its own
+    scale. A panel has the room of at least `min_width` rows.
     """
-    ratios = [max(len(panel.groups), min_width) + 0.5 for panel in panels]
-    with grid_of_axes(len(panels), ratios=ratios, share=bool(ylim)) as (figure, axes):
+    rows = [max(len(panel.groups), min_width) for panel in panels]
+    heights = [n * (0.38 if x.paper else 0.28) + 0.1 for n, x in zip(rows, panels, strict=True)]
+    height = 0.6 + sum(heights) + sum(0.35 + 0.25 * bool(panel.title) for panel in panels)
+    with grid_of_axes(1, height, share=False, lines=len(panels)) as (figure, axes):
+        axes[0].get_gridspec().set_height_ratios(heights)  # type: ignore[union-attr]
         for panel, ax in zip(panels, axes, strict=True):
-            scale = ylim or panel.scale
             for place, group in enumerate(panel.groups):
-                _draw_group(ax, panel, place, group, scale)
-            ax.set_xticks(range(len(panel.groups)), [_tick(group) for group in panel.groups])
-            ax.set(xlabel=panel.xlabel, title=panel.title, ylim=scale)
-            ax.set_xlim(-0.6, len(panel.groups) - 0.4)
-        axes[0].set_ylabel(ylabel)
+                _draw_group(ax, panel, place, group)
+            ax.set_yticks(range(len(panel.groups)), [_tick(group) for group in panel.groups])
+            ax.set(title=" ".join(panel.title.split()), xlim=ylim or panel.scale)
+            ax.set(ylabel=textwrap.fill(panel.xlabel, max(12, 5 * len(panel.groups))))
+            ax.set_ylim(len(panel.groups) - 0.4, -0.6)
+            across(ax)
+        axes[-1].set_xlabel(ylabel)
         legend(figure, axes)
     return figure
 
@@ -68,8 +74,8 @@ def against_paper(
 def with_your_run(panels: Sequence[Panel], yours: pd.DataFrame) -> list[Panel]:
     """The panels with one more run in those where it belongs, or else in a panel of its own.
 
-    It belongs where it has a place on the x axis, and where its split and its model are those that
-    the panel's runs share.
+    It belongs where it has a value of the panel's `x`, and where its split and its model are those
+    that the panel's runs share.
     """
     run = yours.iloc[0]
 
@@ -80,7 +86,7 @@ def with_your_run(panels: Sequence[Panel], yours: pd.DataFrame) -> list[Panel]:
 
     if any(map(belongs, panels)):
         return [replace(panel, fresh=yours) if belongs(panel) else panel for panel in panels]
-    title = textwrap.fill(run["split"].replace("_", " "), 16)
+    title = run["split"].replace("_", " ")
     return [*panels, Panel(yours[:0], "model", title=title, y=panels[0].y, fresh=yours)]
 
 
@@ -92,31 +98,34 @@ def lacks_your_run(figure: Figure) -> bool:
 
 def _tick(group: object) -> str:
     """A long name, such as that of an architecture which is no preset, is broken at hyphens."""
-    text = str(group)
-    return text if " " in text else textwrap.fill(text, 14, break_long_words=False)
+    return textwrap.fill(" ".join(str(group).split()), 18, break_long_words=False)
 
 
-def _draw_group(ax: Axes, panel: Panel, place: int, group: Any, ylim: tuple[float, float]) -> None:
+def _draw_group(ax: Axes, panel: Panel, place: int, group: Any) -> None:
+    def print_mean(mean: float, height: float, colour: str) -> None:
+        text = f"{mean:.2f}" if 0 < abs(mean) < 2 else f"{mean:.1f}"
+        margin = ax.get_yaxis_transform()  # outside the axes, where no dot can lie
+        ax.text(1.01, height, text, transform=margin, va="center", color=colour, size=SMALL)
+
     runs = panel.runs[panel.runs[panel.x] == group] if len(panel.runs) else panel.runs
     runs = runs.dropna(subset=panel.y) if len(runs) else runs  # a diverged run has no cosine
-    ours = place - 0.12 if panel.paper else place
+    ours, thickness = (place - 0.14, 0.46) if panel.paper else (place, 0.65)
     if len(runs):
         values = runs[panel.y].to_numpy()
         mean, sem = mean_and_sem(values)
-        ax.bar(ours, mean, 0.48, color=OURS, alpha=0.22, linewidth=0, label="mean ± SEM")
-        ax.errorbar(ours, mean, sem, color=OURS, capsize=3, linewidth=1)
-        spread = ours + (np.arange(len(values)) - (len(values) - 1) / 2) * 0.4 / len(values)
+        ax.barh(ours, mean, thickness, color=OURS, alpha=0.22, linewidth=0, label="mean ± SEM")
+        ax.errorbar(mean, ours, xerr=sem, color=OURS, capsize=3, linewidth=1)
+        spread = ours + np.linspace(-0.5, 0.5, len(values) + 2)[1:-1] * thickness
         diverged = (runs["status"] == "diverged").to_numpy()
         for chosen, marker, label in (~diverged, "o", "one run"), (diverged, "x", "diverged"):
             if chosen.any():
-                ax.plot(spread[chosen], values[chosen], marker, color=OURS, ms=3.5, label=label)
-        above = max(*values, 0) + 0.025 * (ylim[1] - ylim[0])
-        text = f"{mean:.2f}" if 0 < abs(mean) < 2 else f"{mean:.1f}"
-        ax.text(ours, above, text, ha="center", color=OURS, fontsize=8.5)
+                ax.plot(values[chosen], spread[chosen], marker, color=OURS, ms=2.8, label=label)
+        print_mean(mean, ours, OURS)
     if group in panel.paper:
         reported, error = panel.paper[group]
-        style: dict[str, Any] = {"color": PAPER, "ms": 5, "capsize": 2, "linewidth": 1}
-        ax.errorbar(place + 0.28, reported, error, fmt="D", label=panel.source, **style)
+        style: dict[str, Any] = {"color": PAPER, "ms": 4, "capsize": 2, "linewidth": 1}
+        ax.errorbar(reported, place + 0.26, xerr=error, fmt="D", label=panel.source, **style)
+        print_mean(reported, place + 0.26, PAPER)
     if panel.fresh is not None and len(panel.fresh):
         for value in panel.fresh[panel.fresh[panel.x] == group][panel.y]:
-            ax.plot(ours, value, "*", color=FRESH, ms=15, mec="black", label="your run", zorder=5)
+            ax.plot(value, ours, "*", color=FRESH, ms=13, mec="black", label="your run", zorder=5)

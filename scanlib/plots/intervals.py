@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
-from scanlib.plots.style import FRESH, GREY, OURS, PAPER, grid_of_axes, legend
+from scanlib.plots.style import FRESH, GREY, OURS, PAPER, across, footnote, grid_of_axes, legend
 from scanlib.statistics import decimals
 
 MARKS = {"Ours": (FRESH, "o"), "Run by scanlib": (OURS, "s"), "Published": (PAPER, "D")}
@@ -18,7 +18,7 @@ def intervals(rows: Sequence[Mapping[str, Any]]) -> Figure:
     splits = dict.fromkeys(row["split"] for row in rows)
     panels = [[row for row in rows if row["split"] == split] for split in splits]
     heights = [len(panel) + 1.0 for panel in panels]
-    height = 0.9 + 0.5 * len(panels) + 0.27 * sum(heights)
+    height = 0.9 + 0.5 * len(panels) + 0.33 * sum(heights)
     with grid_of_axes(1, height, share=False, lines=len(panels)) as (figure, axes):
         axes[0].get_gridspec().set_height_ratios(heights)  # type: ignore[union-attr]
         for ax, split, panel in zip(axes, splits, panels, strict=True):
@@ -43,12 +43,13 @@ def intervals(rows: Sequence[Mapping[str, Any]]) -> Figure:
             ax.set_yticks(range(len(panel)), map(_label, panel), parse_math=False)
             ax.set_title(split, parse_math=False)
             ax.set(xlim=(-3, 103), ylim=(len(panel) - 0.4, -0.6))
+            across(ax)
         axes[-1].set_xlabel("Test accuracy (%)")
         key = "Dots are runs, and lines are 95% intervals. A * has a note in the table."
-        figure.supxlabel(key, fontsize=9)
+        footnote(figure, key)
         legend(figure, axes)
     return figure
 
 
 def _label(row: Mapping[str, Any]) -> str:
-    return textwrap.fill(row["model"], 48) + (" *" if row["note"] else "")
+    return textwrap.fill(row["model"], 24) + (" *" if row["note"] else "")

@@ -1,5 +1,6 @@
 """The one colour-blind-safe style of every figure."""
 
+import textwrap
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, Literal
@@ -11,7 +12,11 @@ from matplotlib.figure import Figure
 # Okabe and Ito's colours.
 OURS, PAPER, FRESH, OTHER, GREY = "#0072B2", "#D55E00", "#009E73", "#CC79A7", "#555555"
 SERIES = (OURS, "o"), (PAPER, "s"), (OTHER, "^"), (GREY, "D"), (FRESH, "*")
-WIDTH, NARROW = 7.5, 4.6  # inches. The text of a narrow figure can be read on a phone
+# A figure this narrow, in inches, keeps its text 9 px high on a phone. The book shows it at most
+# half as many pixels wide as it has, so that it is sharp.
+WIDTH, DPI = 4.6, 240
+SMALL = 9  # points: no text is smaller
+LINE = 58  # characters that fit across a figure
 
 
 @contextmanager
@@ -24,8 +29,10 @@ def grid_of_axes(
 ) -> Iterator[tuple[Figure, list[Axes]]]:
     """Axes in the book's style, made without pyplot and so without global state."""
     style = {"axes.grid": True, "axes.grid.axis": "y", "grid.color": "#e6e6e6"}
-    with sns.axes_style("ticks", style), sns.plotting_context("paper", font_scale=1.1):
-        figure = Figure((WIDTH, height), dpi=130, layout="constrained", facecolor="white")
+    sizes = dict.fromkeys(["font.size", "axes.labelsize", "axes.titlesize"], 10)
+    sizes |= dict.fromkeys(["xtick.labelsize", "ytick.labelsize", "legend.fontsize"], SMALL)
+    with sns.axes_style("ticks", style), sns.plotting_context("paper", rc=sizes):
+        figure = Figure((WIDTH, height), dpi=DPI, layout="constrained", facecolor="white")
         axes = figure.subplots(lines, columns, sharey=share, squeeze=False, width_ratios=ratios)
         for ax in axes.flat:
             ax.spines[["top", "right"]].set_visible(False)
@@ -39,6 +46,23 @@ def legend(figure: Figure, axes: Sequence[Axes]) -> None:
     for ax in axes:
         handles, labels = ax.get_legend_handles_labels()
         entries |= dict(zip(labels, handles, strict=True))
-    figure.legend(
-        [*entries.values()], [*entries], loc="outside upper center", ncols=5, frameon=False
-    )
+    lengths = [len(label) + 6 for label in entries]  # with room for its mark
+    columns = len(entries) if sum(lengths) <= LINE + 6 else (LINE + 6) // max(lengths)
+    tight: dict[str, Any] = {"columnspacing": 1, "handlelength": 1.4, "handletextpad": 0.4}
+    tight |= {"loc": "outside upper center", "ncols": max(1, columns), "frameon": False}
+    figure.legend([*entries.values()], [*entries], **tight)
+
+
+def footnote(figure: Figure, text: str) -> None:
+    """A note under the figure, which grows to hold it."""
+    lines = textwrap.wrap(text, LINE + 6)
+    figure.set_figheight(figure.get_figheight() + 0.17 * len(lines))
+    figure.supxlabel("\n".join(lines), fontsize=SMALL, parse_math=False)
+
+
+def across(ax: Axes) -> None:
+    """For a plot whose values run from left to right."""
+    ax.grid(False, axis="y")
+    ax.grid(True, axis="x")
+    ax.set_axisbelow(True)
+    ax.tick_params(axis="y", length=0)

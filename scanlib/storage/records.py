@@ -92,7 +92,7 @@ class _Metrics(dict[str, Any]):
 
 @dataclass(frozen=True, repr=False)
 class Record:
-    """A finished run, as read from its folder."""
+    """A finished run, as read from its `folder`. Its other fields are the keys of record.json."""
 
     folder: Path
     id: str
@@ -110,7 +110,7 @@ class Record:
         return f"Record({self.folder.name!r}, {self.status})"
 
     def file(self, name: str) -> Path:
-        """The path of one of the run's files, once it is known to be intact."""
+        """Return the path of one of the run's files, once it is known to be intact."""
         path = self.folder / name
         if name not in self.files:
             raise ScanlibError(f"The run {self.folder.name} has only {', '.join(self.files)}.")
@@ -122,12 +122,12 @@ class Record:
 
     @property
     def weights(self) -> Path:
-        """The weights file, for `Network.load`."""
+        """The path of the weights file, for `Network.load`."""
         return self.file(WEIGHTS)
 
     @classmethod
     def read(cls, folder: str | Path) -> "Record":
-        """The record in a run's folder."""
+        """Return the `Record` in a run's folder."""
         if not isinstance(folder, str | os.PathLike):
             raise ScanlibError(f"Expected the path of a run's folder, not {folder!r}.")
         path = Path(folder).expanduser()

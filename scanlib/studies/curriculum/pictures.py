@@ -26,13 +26,14 @@ def places() -> pd.DataFrame:
 
 
 def arenas(table: pd.DataFrame) -> Figure:
-    with plots.grid_of_axes(4, height=2.45) as (figure, axes):
+    with plots.grid_of_axes(2, height=4.7, lines=2) as (figure, axes):
         for (title, cues), ax in zip(table.groupby("title", sort=False), axes, strict=True):
             for x, y, _, colour, shape, trained in np.array(cues):
                 fill = COLOURS[colour] if trained else "none"
                 ax.plot(x, y, SHAPES[shape], mec=COLOURS[colour], mfc=fill, ms=6)
             ax.set(title=title, xlabel="x", aspect="equal", xlim=(-1.2, 1.2), ylim=(-1.2, 1.2))
             ax.set(xticks=[-1, 0, 1], yticks=[-1, 0, 1])
+            ax.set_ylabel("y")
             ax.grid(False)
-        axes[0].set_ylabel("y")
+            ax.label_outer()
     return figure

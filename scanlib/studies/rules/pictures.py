@@ -53,7 +53,7 @@ def tree(parse: Parse) -> Figure:
     depth = max(int(str(step["depth"])) for step in steps(parse))
     with plots.grid_of_axes(1, height=1 + depth) as (figure, (ax,)):
         draw(ax, parse, 0)
-        figure.set_figwidth(max(plots.NARROW, 1.7 * len(leaves)))
+        figure.set_figwidth(max(plots.WIDTH, 1.7 * len(leaves)))
         ax.set(xlim=(0.45, len(leaves) + 0.55), ylim=(-depth - 0.4, 0.4))
         ax.axis("off")
     return figure
@@ -62,7 +62,6 @@ def tree(parse: Parse) -> Figure:
 def curves(runs: pd.DataFrame, panels: Mapping[str, Curve]) -> Figure:
     """For each label of the x axis: our runs by `size`, and the paper's networks."""
     with plots.grid_of_axes(1, height=2.5 * len(panels), lines=len(panels)) as (figure, axes):
-        figure.set_figwidth(plots.NARROW)
         for ax, (label, theirs) in zip(axes, panels.items(), strict=True):
             ours = runs[runs.panel == label]
             ax.plot(ours.groupby("size").test.mean(), color=plots.OURS, linewidth=1.2)

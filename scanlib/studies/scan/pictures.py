@@ -1,5 +1,6 @@
 """The SCAN chapters' own pictures: attention maps, projections and the architecture search."""
 
+import textwrap
 from collections.abc import Mapping
 from typing import Any
 
@@ -11,7 +12,7 @@ from matplotlib.figure import Figure
 
 from scanlib.grammar import PAPER_SPELLING
 from scanlib.network import Network
-from scanlib.plots import FRESH, GREY, OTHER, OURS, PAPER, SERIES, grid_of_axes, legend
+from scanlib.plots import FRESH, GREY, OTHER, OURS, PAPER, SERIES, SMALL, grid_of_axes, legend
 
 
 def short(actions: str) -> str:
@@ -26,21 +27,22 @@ def attention_map(network: Network, command: str) -> pd.DataFrame:
 
 def attention_maps(maps: Mapping[str, pd.DataFrame]) -> Figure:
     """Heat maps with a row for each action emitted, and a column for each word."""
-    height = 2 + 0.2 * min(32, max(len(weights) for weights in maps.values()))
-    with grid_of_axes(len(maps), height=height, share=False) as (figure, axes):
+    height = 0.7 + len(maps) * (1 + 0.17 * min(32, max(len(weights) for weights in maps.values())))
+    with grid_of_axes(1, height, share=False, lines=len(maps)) as (figure, axes):
         for (title, weights), ax in zip(maps.items(), axes, strict=True):
-            bar = {"cbar": ax is axes[-1], "cbar_kws": {"label": "Attention"}}
-            sns.heatmap(weights, vmin=0, vmax=1, cmap="Blues", yticklabels=True, ax=ax, **bar)
-            ax.set(title=title, xlabel="Word of the command", ylabel="Action emitted")
+            sns.heatmap(weights, vmin=0, vmax=1, cmap="Blues", yticklabels=True, cbar=False, ax=ax)
+            ax.set(title=textwrap.fill(title, 44), ylabel="Action emitted")
             ax.tick_params(axis="y", rotation=0)
-            ax.tick_params(axis="x", rotation=45)
+            ax.tick_params(axis="x", rotation=0 if weights.shape[1] < 7 else 45)
+        axes[-1].set_xlabel("Word of the command")
+        figure.colorbar(axes[0].collections[0], ax=axes, label="Attention", aspect=40)
     return figure
 
 
 def projections(panels: Mapping[str, pd.DataFrame]) -> Figure:
     """Commands in two dimensions (columns x, y, verb, frame). A line joins each frame's verbs."""
     styles = {"walk": (OURS, "o"), "look": (FRESH, "s"), "run": (OTHER, "^"), "jump": (PAPER, "D")}
-    with grid_of_axes(len(panels), height=3.7, share=False) as (figure, axes):
+    with grid_of_axes(1, 0.5 + 2.6 * len(panels), share=False, lines=len(panels)) as (figure, axes):
         for (title, points), ax in zip(panels.items(), axes, strict=True):
             for frame, same in points.groupby("frame", sort=False):
                 known = same[same["verb"] != "jump"]
@@ -48,13 +50,16 @@ def projections(panels: Mapping[str, pd.DataFrame]) -> Figure:
                 for point in same.itertuples():
                     ax.plot([x, point.x], [y, point.y], color=GREY, linewidth=0.5, alpha=0.6)
                 label: dict[str, Any] = {"textcoords": "offset points", "ha": "center"}
-                text, top = "_ alone" if frame == "_" else frame, known["y"].max()
-                if len(panels) < 3:  # narrower panels have no room for labels
-                    ax.annotate(text, (x, top), (0, 7), fontsize=8, color="black", **label)
+                text = "_ alone" if frame == "_" else frame
+                is_below = (same["y"] > known["y"].max()).any()  # away from its "jump"
+                edge, shift = (known["y"].min(), -13) if is_below else (known["y"].max(), 6)
+                ax.annotate(text, (x, edge), (0, shift), fontsize=SMALL, **label)
             for verb, same in points.groupby("verb", sort=False):
                 colour, marker = styles[verb]
                 ax.plot(same["x"], same["y"], marker, color=colour, ms=5, alpha=0.8, label=verb)
-            ax.set(title=title, xlabel="First component", ylabel="Second component")
+            ax.set(
+                title=title.replace("\n", ": "), xlabel="First component", ylabel="Second component"
+            )
             ax.margins(0.2)
             ax.locator_params(nbins=4)
             ax.grid(False)
@@ -68,13 +73,13 @@ def effects(search: pd.DataFrame) -> Figure:
     SRNs are only in the first column, since their failures would swamp the other choices.
     """
     factors, splits = ["cell", "layers", "hidden", "dropout"], search.groupby("split", sort=False)
-    with grid_of_axes(4, 0.7 + 1.7 * len(splits), share="row", lines=len(splits)) as (figure, axes):
+    with grid_of_axes(4, 0.7 + 1.6 * len(splits), share="row", lines=len(splits)) as (figure, axes):
         panels = iter(axes)
         for split, runs in splits:
             for factor, ax in zip(factors, panels, strict=False):
                 _effect(ax, runs if factor == "cell" else runs[runs.cell != "srn"], factor)
                 if factor == "cell":
-                    ax.set_ylabel(f"{split}\ntest accuracy (%)")
+                    ax.set_ylabel(f"{split}\ntest accuracy (%)", size=SMALL)
         for ax, label in zip(axes[-4:], ["Cell", "Layers", "Units", "Dropout"], strict=True):
             ax.set_xlabel(label)
         legend(figure, axes)
@@ -84,7 +89,7 @@ def effects(search: pd.DataFrame) -> Figure:
 def fall_back(again: pd.DataFrame) -> Figure:
     """A panel for each split: its winners' scores in the search, beside their fresh runs."""
     splits = again.groupby("split", sort=False)
-    with grid_of_axes(len(splits), 3.2, share=False) as (figure, axes):
+    with grid_of_axes(2, 0.5 + len(splits), share=False, lines=len(splits) // 2) as (figure, axes):
         for (split, winners), ax in zip(splits, axes, strict=True):
             for place, (_, runs) in enumerate(winners.groupby("model", sort=False)):
                 searched, mean = runs.searched.iloc[0], runs.test.mean()
@@ -95,7 +100,8 @@ def fall_back(again: pd.DataFrame) -> Figure:
                 ax.plot(place, mean, "o", color=OURS, mec="black", label="their mean")
             ax.set_xticks(range(3), ["1st", "2nd", "3rd"])
             ax.set(title=split, xlim=(-0.5, 2.5))
-        axes[0].set_ylabel("Test accuracy (%)")
+        for ax in axes[::2]:
+            ax.set_ylabel("Test accuracy (%)")
         legend(figure, axes)
     return figure
 
@@ -108,6 +114,7 @@ def _effect(ax: Axes, runs: pd.DataFrame, factor: str) -> None:
         for place, value in zip(places, values, strict=True):
             scores = groups.get_group(value)
             spread = place + np.linspace(-0.12, 0.12, len(scores))
-            ax.plot(spread, scores, ".", color=colour, ms=3, alpha=0.45)
-        ax.plot(places, groups.mean()[values], marker, color=colour, mec="black", label=label)
+            ax.plot(spread, scores, ".", color=colour, ms=2, alpha=0.45)
+        ax.plot(places, groups.mean()[values], marker, color=colour, mec="black", ms=4, label=label)
     ax.set_xticks(range(len(values)), [x.upper() if factor == "cell" else f"{x:g}" for x in values])
+    ax.tick_params(axis="x", rotation=90)
