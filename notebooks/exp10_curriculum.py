@@ -66,13 +66,16 @@ store = chapter.store()
 # %% [markdown]
 # ## The task
 #
-# A cue has one of five colours and one of five shapes, and points to a place. On the *grid*, colour
-# gives x and shape gives y. On the *polar* mapping they give distance and bearing. A learner is
+# The learner sees a coloured shape, called a *cue*, and must give the point in the plane that it stands
+# for. There are five colours and five shapes, and so 25 cues. In the *grid* mapping, colour sets x and
+# shape sets y. In the *polar* mapping, they set the distance from the centre and the angle. A learner is
 # trained on nine cues, 14 times over, and tested on the other 16. An answer is right if both
 # coordinates are less than halfway to those of the next colour or shape.
 #
-# The nine cues are two arms and their centre. *Aligned* arms form a +, so each varies one feature.
-# *Misaligned* arms form a ×, so both features change together. A *pass* shows each of the nine once.
+# Picture the 25 cues as a table of five colours by five shapes. The nine training cues lie on two lines, or
+# *arms*, that cross at the centre. *Aligned* arms are the middle row and the middle column, so along each
+# only the colour or only the shape changes. *Misaligned* arms are the two diagonals, along which both
+# change. A *pass* shows each of the nine once.
 
 # %% tags=["remove-input"] mystnb={"image": {"alt": "The 25 cues at their places on the grid and on the polar mapping, with the nine trained cues filled in."}}
 places = pictures.places()
@@ -84,12 +87,14 @@ chapter.show("task", pictures.arenas(places), places)
 
 # %% [markdown]
 # A *blocked* pass goes through one arm, the centre, and the other arm. An *interleaved* pass is
-# shuffled. An *alternating* pass changes arm at every trial; we could not establish which of these
-# two the study used.
+# shuffled. An *alternating* pass changes arm at every trial; we could not establish whether the study
+# compared blocks with shuffled passes or with alternating ones.
 #
 # ## The network
 #
-# Each coordinate $k$ has its own module of 32 units, and a gate on each of the ten one-hot inputs:
+# The input has ten numbers: a one-hot colour and a one-hot shape. Each coordinate $k$ of the output has its
+# own small network, or *module*, with 32 hidden units. A *gate*, between 0 and 1, sets how much of each
+# input reaches each module:
 #
 # $$g_{ki} = \frac{e^{A_{ki}}}{e^{A_{1i}} + e^{A_{2i}}}$$
 #
@@ -103,7 +108,8 @@ chapter.show("task", pictures.arenas(places), places)
 # is a linear function of the inputs.
 #
 # > **The effect is built in.**
-# > This rule is ours. It tells the gates apart only when exactly one coordinate changes, which is what
+# > This rule is ours. It learns which input belongs to which module only when exactly one coordinate
+# > changes between trials, which is what
 # > aligned blocks do at every step. We also picked its settings from a pilot on the grid. So the
 # > results show that such a mechanism is enough. They are no evidence that people have it.
 
@@ -199,9 +205,10 @@ table = on_grid[on_grid.model.isin(["gated", "ungated"])].groupby(
 chapter.table(table[columns].mean().round().astype(int).reset_index())
 
 # %% [markdown]
-# The table is in percent. "Never trained" are the eight cues that both sets hold out. A
-# *generalizer's* answers fit a Gaussian around the true places (SD 0.1, with 1% lapses) better than
-# a uniform guess over an arena of radius 1.5.
+# The table is in percent. "Never trained" are the eight cues that both sets hold out. A network is a
+# *generalizer* if its answers look more like aiming at the true places than like guessing. We model aiming
+# as a Gaussian around the true place, with a standard deviation of 0.1 and 1% of random answers. Guessing
+# is uniform over a circle of radius 1.5.
 #
 # ### The polar mapping
 
@@ -263,7 +270,7 @@ chapter.say(
 )
 
 # %% [markdown]
-# ## A plain network can do it too
+# ## A network without gating can do it too
 #
 # The ungated network's failure depends on its settings. Here the first weights and the step vary.
 
@@ -291,7 +298,7 @@ chapter.say(
     holds=best["misaligned blocked"] > best["aligned blocked"] > 70 and fitted < 60,
 )
 chapter.say(
-    f"Order matters to this plain network too: aligned cues that are shuffled give {best['aligned interleaved']:.0f}%.",
+    f"Order matters to this network without gating too: aligned cues that are shuffled give {best['aligned interleaved']:.0f}%.",
     holds=best["aligned blocked"] > best["aligned interleaved"] + 10,
 )
 

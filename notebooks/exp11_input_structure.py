@@ -23,7 +23,8 @@
 # **The claim:** it does. With a more compositional language, both recurrent networks and a large
 # language model generalize more systematically, agree more with each other, and answer more as people do.
 #
-# **We find that for the networks, although merely copying the nearest example does as well.** Our small
+# **Our recurrent networks show this too. But a learner that only copies the label of the most similar
+# example scores just as well.** Our small
 # language model gives no clear answer.
 #
 # [The glossary](../book/glossary.md) has the terms of this chapter.
@@ -73,14 +74,16 @@ MEASURES = ["memorization", "generalization", "agreement", "like people, new"]
 # languages, and taught each to ten new people. A language has 23 labelled scenes, and 13 new ones
 # that have no right label.
 #
-# In one language, two scenes are "festii" and "festui". In another they are "kuim" and "goom". A
-# language's *structure* is the correlation, over all pairs of scenes, between how far apart the scenes
-# are and how far apart their labels are, by edit distance.
+# In one language, two scenes are "festii" and "festui". In another they are "kuim" and "goom". A language
+# is structured if similar scenes have similar labels. For every pair of scenes, we take the distance
+# between the scenes, and the edit distance between their labels. The language's *structure* is the
+# correlation of those two distances.
 #
 # | Measure | Meaning |
 # | --- | --- |
+# | exact match | the share of familiar scenes whose label a learner gives exactly |
 # | memorization | how near a learner's labels for the familiar scenes are to the true ones, from 0 to 1 |
-# | generalization | the correlation above, between its own labels for familiar scenes and for new ones |
+# | generalization | whether it labels a new scene as it labels similar familiar ones. This is the correlation above, over pairs of one familiar and one new scene |
 # | agreement | how near its labels for new scenes are to those of others of its kind |
 # | like people | how near its labels, for new or for familiar scenes, are to one person's. For a person, to the next person's |
 #
@@ -96,7 +99,8 @@ chapter.table(
 # ## Three more learners
 #
 # **The network.** A *speaker* LSTM spells a label for a scene, and a *listener* LSTM reads one.
-# Each network gets one person's lesson of looking, guessing and naming, 100 times over, with the
+# A person's lesson had three kinds of block: seeing scenes with their labels, picking the scene that a
+# label names, and giving the label for a scene. Each network gets one person's lesson 100 times, with the
 # trials of each block reshuffled. We train five for each language, where the paper had a hundred.
 #
 # **A small stand-in language model.** The paper prompted GPT-3.5. We prompt SmolLM2-135M-Instruct,
@@ -204,9 +208,9 @@ chapter.say(
 )
 alike = means["like people, new"]
 chapter.say(
-    f"The control is as like people, too: {alike['nearest scene']:.2f} on new scenes, against the networks' "
-    f"{alike['network']:.2f}. And on familiar scenes, any learner that has the labels by heart resembles "
-    "people just as far as they remember them.",
+    f"The control also resembles people as closely as the networks do: {alike['nearest scene']:.2f} on new scenes, against the networks' "
+    f"{alike['network']:.2f}. On familiar scenes the measure says little. If a learner has every label by heart, its likeness to "
+    "people shows only how well the people remembered them.",
     holds=abs(alike["network"] - alike["nearest scene"]) < 0.05,
 )
 exact, trends = means["exact match"], [analysis.trend(kinds[STAND_IN], x) for x in MEASURES]

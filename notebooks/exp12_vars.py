@@ -192,7 +192,9 @@ chapter.show("recall", plots.against_paper(panel(1)), runs[1])
 # 40%.*
 
 # %% tags=["remove-input"]
-chapter.say('In the table, "train" and "test" score the answers, and "in VARS" scores the descriptions.')
+chapter.say(
+    'In the table, "train" and "test" score the answers, and "in VARS" scores the descriptions.'
+)
 chapter.table(summary(runs[1], ["condition"], SCORES))
 
 means = runs[1].groupby("condition")[["train", "test"]].mean()
@@ -325,6 +327,8 @@ chapter.say(
 # > input changes as well as the loss. And neither task is SCAN.
 #
 # ## The claims, scored
+#
+# The [scorecard](../book/scorecard.md) explains the verdicts.
 
 # %% tags=["remove-input"]
 chapter.show_claims()

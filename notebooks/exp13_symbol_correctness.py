@@ -70,7 +70,9 @@ store = chapter.store()
 # E. Alpaydin and C. Kaynak collected for the UCI repository; every fifth is held out. The classifier
 # has one layer of 128 units, and gets 2,000 updates of Adam on 64 pairs each.
 #
-# Call a way of reading the ten digits *perfect* if it gives the right output on every training pair.
+# A *reading* says which digit the classifier takes each true digit to be. It might take every 0 for a 1,
+# and every 1 for a 0. We call a reading *perfect* if it gives the right output on every training pair, even
+# if it names the digits wrongly.
 # The true reading is always perfect. Whether it is the only one can be counted before any training:
 
 # %% tags=["remove-input"]
@@ -84,8 +86,10 @@ chapter.table(
 )
 
 # %% [markdown]
-# Let $q(a, b)$ be the classifier's belief in a pair of digits, and $P$ the pairs that give the right
-# output. The names of the four methods are the paper's, and the formulas our reading of them.
+# Since training has no labels for the digits, the loss must be computed from the output. Let $q(a, b)$ be
+# the probability that the classifier gives to the two images showing $a$ and $b$. Let $P$ be the pairs of
+# digits that give the right output: for a sum of 1, these are (0, 1) and (1, 0). The names of the four
+# methods are the paper's, and the formulas our reading of them.
 #
 # | Method | Loss |
 # | --- | --- |
@@ -181,7 +185,7 @@ unique, several = (
     practical[practical.condition.isin(list(x)) & practical.fits] for x in ("AB", "CDEF")
 )
 chapter.say(
-    f"Where only the true reading is perfect, all {len(unique)} networks that fit have found it, from "
+    f"We leave out *ideal*, since it is told the digits. Where only the true reading is perfect, all {len(unique)} networks that fit have found it, from "
     f"sums alone. Where there are others, {(several.outcome == 'wrong').sum()} of the {len(several)} "
     "that fit have settled on a wrong one.",
     holds=(unique.outcome == "right").all() and (several.outcome == "wrong").any(),
@@ -252,7 +256,7 @@ chapter.show("labels", figure, labelled)
 one = labelled[(labelled.labels == 1) & (labelled.condition != "C")]
 in_c = labelled[labelled.condition == "C"].groupby("labels").symbol.mean()
 chapter.say(
-    f"In D, E and F one digit's name fixes all the others, and a single labelled image is enough for "
+    f"In D, E and F, the true digit of one image rules out every wrong perfect reading, and a single labelled image is enough for "
     f"{(one.symbol > 85).sum()} of {len(one)} networks. In C each digit is a separate choice. Even ten "
     f"labels give only {in_c[10]:.0f}%, which is less than we predicted.",
     holds=(one.symbol > 85).mean() > 0.8 and in_c[1] < in_c[5] < in_c[10] < 85,
@@ -278,7 +282,7 @@ chapter.show("broader", figure, widened)
 # %% tags=["remove-input"]
 right = (widened.symbol > 85).groupby(widened.percent).sum()
 chapter.say(
-    f"Of these {len(widened) // len(right)} networks, {right[0]} read the digits right with no such "
+    f"We train {len(widened) // len(right)} networks at each share. Of those, {right[0]} read the digits right with no such "
     f"pairs, {right[1]} with 1%, {right[5]} with 5% and {right[25]} with 25%.",
     holds=right[25] > right[0],
 )
@@ -288,8 +292,10 @@ chapter.say(
 #
 # Building in the rules does not remove the question of what was learned. It moves it to the
 # symbols. Whether outputs are enough depends on the program and the data, and here it can be
-# counted in advance. A gap in the data can be closed by more varied data. A symmetry of the
-# program, as in E and F, cannot: only a word about the symbols themselves breaks it.
+# counted in advance. A gap in the data can be closed by more varied data. In E and F, more pairs cannot
+# help, because the program gives the same output for a wrong reading on every pair. For example, reading
+# each digit as five more leaves the sum modulo 10 unchanged. Only information about the digits themselves,
+# such as a labelled image, rules that reading out.
 # [Marconato et al. (2023)](https://arxiv.org/abs/2305.19951) study the same thing under the name
 # *reasoning shortcuts*.
 #
@@ -299,6 +305,8 @@ chapter.say(
 # > networks of this book lack.
 #
 # ## The claims, scored
+#
+# The [scorecard](../book/scorecard.md) explains the verdicts.
 
 # %% tags=["remove-input"]
 chapter.show_claims()

@@ -58,8 +58,9 @@ def show_seeds(name, *methods):
 chapter.show("map", pictures.heat_map(runs), runs)
 
 # %% [markdown] tags=["caption"]
-# *Mean test accuracy, in percent. Under each method stands what it is given beyond the training pairs, and
-# the processor time of a run. A dot has no run yet. A star marks a method that is reduced, or that test
+# *Mean test accuracy, in percent. The small text under each method says what it is given beyond the
+# training pairs, and the processor time of a run. A dot means that there is no run yet. A star marks a
+# method that is reduced, or that test
 # scores shaped: the table below says how.*
 
 # %% tags=["remove-input"]
@@ -140,58 +141,97 @@ if rerun == "one":
     print(board[board.split == split][["method", "runs", "mean"]].round(1).to_string(index=False))
 
 # %% [markdown]
-# ## Another wiring
+# ## The paper's networks
 #
-# The paper's networks are recurrent: they read one word at a time, and carry all that they know in one
-# state. These four are given nothing more about SCAN. They are only wired otherwise.
+# These are [recurrent](../book/models.md): they read one word at a time, and carry what they know in a state.
+# They are the baseline for the rest.
+
+# %% tags=["remove-input"] mystnb={"image": {"alt": "Every run of overall-best and top-jump on each split, beside the published figures."}}
+show_seeds("recurrent", "overall-best", "top-jump")
+
+# %% [markdown] tags=["caption"]
+# *Every run of the paper's two networks. Dots are runs, and bars are their mean ± SEM.*
+
+# %% [markdown]
+# ## Convolutions
 #
-# - `cnn` ([Dessì and Baroni, 2019](https://arxiv.org/abs/1905.08527)) is *convolutional*. Each of its six layers
-#   looks at five neighbouring words, in the same way wherever they stand. Its authors chose another
-#   configuration for each split, by test score. Ours is exactly their configuration for add-jump.
-# - `transformer` ([Csordás, Irie and Schmidhuber, 2021](https://arxiv.org/abs/2108.12284)) lets every word attend
-#   to every other. It is told each word's position, and a long answer has positions that training never showed.
-# - `relative-transformer`, from the same paper, is told only how far apart two words are. Both Transformers apply
-#   one layer three times. We train them on 3,000 batches of 64 lines, where the authors had 50,000 of 256.
-# - `syntactic-attention` ([Russin and colleagues, 2019](https://arxiv.org/abs/1904.09708)) has two streams. One sees
-#   the order of the words, and decides where to look. The other sees only the word that is looked at, and decides
-#   what to emit. So once it looks at "jump", it emits JUMP. Ours has half the recurrent width, and 4,000 batches of 32.
+# `cnn` ([Dessì and Baroni, 2019](https://arxiv.org/abs/1905.08527)) is given nothing more about SCAN. It is only wired
+# otherwise. Each of its six layers looks at five neighbouring words, in the same way wherever they stand.
+#
+# ![Two units of one layer each read five neighbouring words of a command, with the same weights.](../book/figures/convolution.svg)
+#
+# Its authors chose another configuration for each split, by test score. Ours is exactly their configuration for add-jump.
+
+# %% tags=["remove-input"] mystnb={"image": {"alt": "Every run of cnn on each split, beside the published figures."}}
+show_seeds("cnn", "cnn")
+
+# %% [markdown] tags=["caption"]
+# *Every run of the convolutional network.*
+
+# %% [markdown]
+# ## Distances in place of positions
+#
+# In a Transformer, every word attends to every other, so it must be told where each one stands. `transformer` is told each
+# position as a number. A long answer then has positions that training never showed. `relative-transformer` is told only
+# how far apart two words or actions are, and nearby ones look the same at any length.
+#
+# ![Five actions late in a long answer. Their absolute places run from 24 to 28, of which the last two are new. Their distances from the latest run from minus 4 to 0, as in any short answer.](../book/figures/positions.svg)
+#
+# Both are from [Csordás, Irie and Schmidhuber (2021)](https://arxiv.org/abs/2108.12284), and apply one layer three times.
+# Ours are set for a **shorter run**, of 3,000 batches of 64 lines, where the authors had 50,000 of 256. We have not yet
+# trained them in full.
+#
+# ## Where to look, and what to emit
+#
+# `syntactic-attention` ([Russin and colleagues, 2019](https://arxiv.org/abs/1904.09708)) has two streams. One sees the
+# words around each word, and decides where to look. The other sees only the word that is looked at, and decides what to
+# emit. So if it has learned that "jump" means JUMP, it can use that anywhere.
+#
+# ![The command feeds two streams, one for where to look and one for what to emit. They meet only in the attention, which gives the actions.](../book/figures/streams.svg)
+#
+# Ours is **smaller**: it has half the recurrent width, and trains on 4,000 batches of 32.
+
+# %% tags=["remove-input"] mystnb={"image": {"alt": "Every run of syntactic-attention on each split, beside the published figures."}}
+show_seeds("streams", "syntactic-attention")
+
+# %% [markdown] tags=["caption"]
+# *Every run of our smaller Syntactic Attention.*
 
 # %% tags=["remove-input"]
 jump = means.xs("addprim_jump", level="split")
-chapter.say(
-    f"On add-jump, our `top-jump` averages {jump['top-jump']:.1f}%. The authors of `cnn` report "
-    f"{published('cnn', 'addprim_jump').mean}%, and those of `syntactic-attention` "
-    f"{published('syntactic-attention', 'addprim_jump').mean}%, each with a wide spread over seeds. "
-    "We have not yet trained `cnn` or the Transformers."
-)
-first = runs[runs.method == "syntactic-attention"].iloc[0]
-chapter.say(
-    f"Our one run of `syntactic-attention` gets {first.train:.1f}% of its training lines right, and {first.test:.1f}% of the "
-    "test. That may be a bad seed, our sorted batches, or a bug that we have not found. Do not rely on this method yet.",
-    holds=first.train > 95 and first.test < 10,
-)
-
-# %% tags=["remove-input"] mystnb={"image": {"alt": "Every run of the paper's two networks, beside the published figures."}}
-show_seeds("wiring", "overall-best", "top-jump", "syntactic-attention")
-
-# %% [markdown] tags=["caption"]
-# *Every run of the paper's two networks, and the one run of our reduced Syntactic Attention.*
+# STREAMS
 
 # %% [markdown]
-# ## Help with the words
+# ## A table of words
 #
-# These three are given a way to find out, or are told, what each word stands for.
+# `lexicon` ([Akyürek and Andreas, 2021](https://arxiv.org/abs/2106.03993)) first counts which words always come with which
+# action in training, and writes those in a table. At each step its LSTM can emit an action itself. Or it can point at a word
+# of the command, and emit that word's action from the table.
 #
-# - `lexicon` ([Akyürek and Andreas, 2021](https://arxiv.org/abs/2106.03993)) first counts which words always come
-#   with which action, and writes those pairs in a table. Its LSTM can then point at a word, and emit that word's
-#   action. Ours is a quarter as wide as theirs, and trains on 3,000 batches of 64, where they had 8,000 of 512.
-# - `geca` is `top-jump` with [more training pairs](exp9_augmentation.ipynb), which it makes by swapping words
-#   that it has seen in the same place.
-# - `meta-seq2seq` [learns to look words up](exp8_meta_seq2seq.ipynb). It is told which words form a class, and on
-#   add-jump and around right it trains on all of SCAN's commands under other meanings.
+# ![An LSTM reads "jump twice". It reaches the action JUMP either directly, or by pointing at "jump", which a table maps to JUMP.](../book/figures/lexicon.svg)
+#
+# Ours is **smaller**: it is a quarter as wide as theirs, and trains on 3,000 batches of 64, where they had 8,000 of 512.
 
-# %% tags=["remove-input"] mystnb={"image": {"alt": "Every run of GECA and meta seq2seq, beside the published figures."}}
-show_seeds("words", "lexicon", "geca", "meta-seq2seq")
+# %% tags=["remove-input"] mystnb={"image": {"alt": "Every run of lexicon on each split, beside the published figures."}}
+show_seeds("lexicon", "lexicon")
+
+# %% [markdown] tags=["caption"]
+# *Every run of our smaller lexicon learner.*
+
+# %% [markdown]
+# ## More to train on
+#
+# These two change the training. `geca` is `top-jump` with [more training pairs](exp9_augmentation.ipynb), which it makes by
+# swapping words that it has seen in the same place.
+#
+# ![Since "walk" and "jump" both occur alone, "jump" can stand where "walk" does. From "walk twice" comes a new training pair for "jump twice".](../book/figures/geca.svg)
+#
+# `meta-seq2seq` trains on small problems in which the verbs keep changing their meanings, and so
+# [learns to look words up](exp8_meta_seq2seq.ipynb). It is told which words form a class. On add-jump and around right it
+# trains on all of SCAN's commands, under other meanings.
+
+# %% tags=["remove-input"] mystnb={"image": {"alt": "Every run of geca and meta-seq2seq on each split, beside the published figures."}}
+show_seeds("words", "geca", "meta-seq2seq")
 
 # %% [markdown] tags=["caption"]
 # *Every run of GECA and of meta seq2seq. Both use smaller networks than their papers did.*
@@ -212,6 +252,8 @@ chapter.say(
 # Where several rules fit a command, they choose with BERT, a pretrained network. We use a perceptron, which adds up weights
 # for the words around a rule. `rules` is our own,
 # and [the next chapter](exp15_rules.ipynb) explains both.
+#
+# ![From the pairs for "walk", "jump" and "walk twice" comes the rule that X twice means X X, which answers "jump twice".](../book/figures/rules.svg)
 
 # %% tags=["remove-input"] mystnb={"image": {"alt": "Every run of the two learners of rules, beside the published figures."}}
 show_seeds("rules", "nqg", "rules")
@@ -234,7 +276,7 @@ chapter.say(
 # There are two exceptions. `meta-seq2seq` has other episodes for each split, and `rules` was developed on these test scores.
 # The reduced networks take their sizes and learning rates from single trial runs, whose test scores we had seen. They also
 # depart from their papers in sorting batches by length, in letting the rate fall to zero over the second half of training,
-# in averaging the loss over tokens, and in keeping the last weights.
+# in keeping the last weights, and for `lexicon` in the scale of the loss.
 # A low test score means little if a method gets its own training lines wrong, so `scanlib leaderboard` says when it
 # gets under 95% of those.
 

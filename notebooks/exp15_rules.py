@@ -14,7 +14,7 @@
 # # A learner of rules
 #
 # The SCAN paper's last word is that a learner needs rules, such as "X twice means X, and then X again". This
-# chapter builds one that finds such rules for itself. **It solves every split that we try, in seconds, and we
+# chapter builds one that finds such rules for itself. **It solves every split of SCAN that we try, in seconds, and we
 # can read what it has learned.** It also learns other languages of SCAN's kind. It fails on real sentences, which
 # shows what its success rests on.
 #
@@ -116,15 +116,19 @@ if rerun == "one" and found:
 # down, and a slot costs 1. Given `walk → WALK`, the rule `walk twice → WALK WALK` can be shortened to `X twice → X X`,
 # which makes "run twice" and "look twice" needless too. NQG takes the step that saves most, again and again.
 #
-# That search is greedy, and can get stuck. On around right it learns `X around → X LTURN X LTURN X LTURN X`, and
-# leaves only the first turn to the word "left". So "right" changes one turn of the four, and no single step mends
-# that. We change four things.
+# That search is greedy, and can get stuck. Take the split that holds out "around right". Its training set
+# has "around" only with "left", so NQG learns `X around → X LTURN X LTURN X LTURN X`. This rule builds in
+# three of the four left turns, and the word "left" supplies only the first. Given "around right", the
+# grammar then turns right once and left three times. No single step of the search can repair that. We
+# change four things.
 #
 # 1. **Starting rules.** If a word and an action nearly always come together, that is a rule from the start: `left → LTURN`.
-# 2. **Second thoughts.** After NQG's search, we try to learn each word again, to let a word mean nothing, and to join
-#    two parts with no word between them. A change stays if it makes the rules shorter, counting as a cost each
+# 2. **Second thoughts.** After NQG's search, we try three more kinds of change. We learn a word's rules
+#    again from the pairs that have it. We let a word stand for no action. And we allow a rule with no word
+#    of its own, such as `X Y → Y X`. A change stays if it makes the rules shorter, counting as a cost each
 #    training pair that they then get wrong.
-# 3. **Slips.** A rule that only overrules the others in a rare pair is dropped. A few mistakes in the data then do little
+# 3. **Slips.** If a rule is needed only for a rare pair that disagrees with the other rules, we take that
+#    pair for a mistake, and drop the rule. A few mistakes in the data then do little
 #    harm, but a true exception is lost too.
 # 4. **Classes.** A command often has several parses: does "twice" in "walk and run twice" repeat both verbs? We count
 #    which rules fill which slots in training, and choose the likeliest parse. Slots that hold the same rules share their
@@ -198,9 +202,12 @@ chapter.say(
 # %% [markdown]
 # ## Is SCAN built in?
 #
-# Most rows below change add-jump in one way, and each trains with the same settings. A learner with SCAN inside it
-# would fail the first six, and would give itself away by solving the two that cannot be learned. The last four are tasks that NQG should not solve. We tried the last six while making
-# the learner, to keep it quick.
+# Most rows below change add-jump in one way, and each trains with the same settings. The first six rows
+# change SCAN's words or rules, so a learner with SCAN built in would fail them. The next three add mistakes
+# to the data, or use another task. The last four are tasks that NQG should not solve. Two of those cannot
+# be learned at all: one never shows "jump", and the other has shuffled answers. A good score on either
+# would mean that the learner knew SCAN beforehand. We ran the last six rows while making the learner, to
+# keep it quick, so they are not independent tests.
 
 # %% tags=["remove-input"]
 checked = {
@@ -222,7 +229,7 @@ chapter.say(
 )
 chapter.say(
     f"It does better on the last two than we expected. No rule can reverse a sequence, and yet it gets {ours.test[backwards]:.0f}% "
-    'of the commands with "backwards". Phrases have few shapes, so it can learn a mirrored rule for each. '
+    'of the commands with "backwards". The likely reason is that phrases have few shapes, so it can learn a mirrored rule for each. '
     "And it needs no short commands to start from, since its starting rules come from counting words.",
     holds=min(ours.test[backwards], ours.test[only_long]) > 90,
 )
@@ -289,9 +296,10 @@ chapter.say(
 # ## What it means
 #
 # SCAN can be learned from very little, by a learner that looks for the right kind of thing. That is the paper's point,
-# seen from the other side: the networks fail for lack of a bias, and not for lack of evidence. But this bias was
-# built in by us, and it is too stiff for real language. A learner that has both the networks' tolerance and this
-# precision is what the paper asked for, and this one is not it.
+# seen from the other side: the training set holds enough evidence, and what the networks lack is a
+# preference for rules. Such a preference is called an *inductive bias*. But we built this one in ourselves,
+# and it is too rigid for real language. The paper asked for a learner that copes with irregular data, as
+# networks do, and also applies rules exactly. Ours does only the second.
 #
 # ## Our aims, scored
 #

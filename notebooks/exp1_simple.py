@@ -24,10 +24,6 @@
 # **We find the same.**
 #
 # New to this? See [the language](../book/language.md), [the networks](../book/models.md) and [the glossary](../book/glossary.md).
-#
-# > **Often misquoted.**
-# > The paper's 99.8% belongs to this random split of SCAN. It is not a score for
-# > translation, nor for the splits that test systematic generalization.
 
 # %% [markdown]
 # ## Do it once
@@ -258,8 +254,12 @@ chapter.say(
 #
 # To pass this test, a network must recombine parts, in thousands of commands that it never saw. But a
 # random split lets it succeed by staying close to what it knows, and so cannot tell a learner of rules
-# from a learner of many local patterns. The next chapters choose the test commands so that the two
-# come apart.
+# from a learner of many local patterns. The next chapters choose test commands that a learner of rules
+# would get right, and a learner of local patterns would get wrong.
+#
+# > **Often misquoted.**
+# > The paper's 99.8% belongs to this random split of SCAN. It is not a score for
+# > translation, nor for the splits that test systematic generalization.
 #
 # ## The paper's claims, scored
 #

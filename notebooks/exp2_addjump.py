@@ -185,7 +185,7 @@ chapter.say(
 )
 distinct = runs[runs.model != "overall-best"].groupby("model").distinct.mean().min()
 chapter.say(
-    "That counts lines, a tenth of which are the bare primitive. By distinct command, the weaker top "
+    "That counts every line, and a tenth of the lines are copies of the bare primitive. If each command counts once, the weaker top "
     f"model has {distinct:.1f}%. Both figures fall short of the 95% that the paper reports for its "
     "top models.",
     holds=max(fit, distinct) < 95,
@@ -210,8 +210,9 @@ chapter.say(
 )
 
 # %% [markdown]
-# On "turn left", the paper's median run went wrong only where a conjunction had the clause "turn
-# left" or "turn left thrice". Here are our median run's errors, by the clause that holds the new
+# On "turn left", the paper's median run went wrong only on commands with "and" or "after" in which one of
+# the two clauses was exactly "turn left" or "turn left thrice". Here are our median run's errors, by the
+# clause that holds the new
 # primitive. A command with two such clauses counts under both.
 
 # %% tags=["remove-input"]
@@ -226,8 +227,9 @@ chapter.say(
 )
 
 # %% [markdown]
-# Decoding is greedy, so a network might prefer the right answer and still miss it. That would be a
-# *search error*: the target is likelier, by the network's own reckoning, than what it said.
+# The decoder takes the likeliest action at each step, which does not always give the likeliest whole
+# sequence. So a network could give the right answer a higher probability than the answer that it produced.
+# We call that a *search error*.
 
 # %% tags=["remove-input"]
 everything = store.results(both_models(*splits.values()))

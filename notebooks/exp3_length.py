@@ -276,8 +276,9 @@ for name, lines in ("train", length_split.train), ("test", length_split.test):
     print(f'{name}: {found:,} of {len(lines):,} commands have a verb with "around … thrice"')
 
 # %% [markdown]
-# Some lengths occur both with and without the construction, so we can hold the total length fixed. One
-# confound remains: the construction is also the longest single *clause*.
+# To separate the two causes, we compare commands that take the same number of actions, with and without
+# "around … thrice". The separation is not perfect. Such a *clause* is also longer than any in training, so
+# a network might fail on it because it is new, or because it is long.
 
 # %% tags=["remove-input"] mystnb={"image": {"alt": "Accuracy of overall-best by action length, for commands without and with around-thrice."}}
 apart = traced(analysis.accuracy_by, overall, "around thrice", "actions")

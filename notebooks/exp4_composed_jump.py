@@ -195,8 +195,8 @@ chapter.say(
 # %% [markdown]
 # ## Can the compiled trainer be trusted?
 #
-# Our runs come from a [compiled trainer](../book/manual/performance.md), which tests hold equal to a
-# plain PyTorch loop, gradient by gradient. As a check from end to end, one run with 32 composed
+# Our runs come from a [compiled trainer](../book/manual/performance.md), whose gradients our tests show to
+# equal those of a plain PyTorch loop. As a check from end to end, one run with 32 composed
 # commands was trained by the PyTorch loop, for all its trials. Rounding soon sends two runs on
 # different paths, so what matters is whether it lies among the others.
 
@@ -222,8 +222,9 @@ chapter.say(
 # %% [markdown]
 # ## What it means
 #
-# A learner who has a class of verbs needs one piece of evidence that "jump" belongs to it, and its
-# curve would be a single step. The paper links the slower rise to networks' general need for large
+# Suppose that a learner knew that all verbs behave alike. One example would show it that "jump" is a verb,
+# and its accuracy would leap from near 0% to near 100%. These networks improve a little at a time instead.
+# The paper links the slower rise to networks' general need for large
 # amounts of data.
 #
 # ## The paper's claims, scored

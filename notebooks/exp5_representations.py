@@ -233,8 +233,9 @@ chapter.say(
 # %% [markdown]
 # ## Which state did the paper mean?
 #
-# Our cosines are higher than the paper's. It may have measured something else. An LSTM has *cells* beside its
-# hidden state, and the state could be read before the end marker, EOS, or after it. Also, the tutorial that the
+# Our cosines are higher than the paper's. It may have measured something else. An LSTM has a *cell state*
+# (PyTorch's `c_n`) beside its hidden state (`h_n`), and the state could be read before the end marker, EOS,
+# or after it. Also, the tutorial that the
 # paper cites left dropout on while testing, which adds noise to every state. We measured the same five networks
 # in each of those ways. Each entry is the mean cosine with the nearest training command.
 
@@ -266,7 +267,7 @@ chapter.table(shown.map("{:.2f}".format).reset_index())
 usual, noisy = cosines.loc["top layer", "off"], cosines.loc["top layer", "on"]
 chapter.say(
     f'Leaving dropout on moves "run" from {usual["run"]:.2f} to {noisy["run"]:.2f}, and "run twice" from '
-    f'{usual["run twice"]:.2f} to {noisy["run twice"]:.2f}. But it leaves "jump" at {noisy["jump"]:.2f}.',
+    f'{usual["run twice"]:.2f} to {noisy["run twice"]:.2f}. But it does not lower "jump", which is then at {noisy["jump"]:.2f}.',
     holds=noisy["run"] < usual["run"] - 0.05 and noisy["jump"] > theirs["jump"] + 0.1,
 )
 closest = (cosines - theirs).abs().mean(axis=1).idxmin()
@@ -282,7 +283,7 @@ cost = mean_accuracy(
     store.results(experiments.condition("random_p80", "overall-best")[:3])
 ) - mean_accuracy(with_dropout, "with_dropout")
 chapter.say(
-    f"Dropout left on would have been easy to miss. In three networks it costs {cost:.1f} points on the random split.",
+    f"If the authors had left dropout on while testing, they might not have noticed. In three of our networks, it lowers accuracy on the random split by only {cost:.1f} points.",
     holds=0 < cost < 2,
 )
 
@@ -361,14 +362,14 @@ chapter.say(
     f'Over all runs, the mean cosine of bare "jump" with the other verbs is {jump[0]:.2f} with '
     f"no composed command, {jump[4]:.2f} with 4, and {jump[32]:.2f} with 32. So it "
     'moves only a little, and stays further out than "run". This decoder has attention, and need not '
-    "rely on the last state: it learns to use the word while that state still sets it apart.",
+    "rely on the encoder's last state. So it can learn to use the word correctly while that state still differs from the other verbs'.",
     holds=0 < jump[32] - jump[0] < 0.15
     and jump[32] < closeness[closeness.composed == 32]['bare "run"'].mean(),
 )
 chapter.table(summary(closeness, ["composed"], ['bare "jump"', 'bare "run"']))
 score = mean_accuracy(store.results(condition("addprim_jump", "top-jump")))
 chapter.say(
-    f'Nor is nearness enough. With no composed command, this model has "jump" far nearer to the other verbs '
+    f'Being near to the other verbs does not guarantee success either. With no composed command, this model has "jump" far nearer to the other verbs '
     f"than `overall-best` does, and it still gets only {score:.2f}% of the test right.",
     holds=jump[0] > bare["Add-jump", "jump"] + 0.3 and score < 5,
 )
@@ -377,8 +378,9 @@ chapter.say(
 # ## What it means
 #
 # "run", "walk" and "look" stand in the same places in thousands of commands, so training has reason to
-# represent them alike. It has no such reason for "jump". But the encoder's last state is one view of one
-# half of a network. It can show a symptom of the failure, and cannot show its cause.
+# represent them alike. It has no such reason for "jump". But we measured only the encoder's last state, and
+# did not look inside the decoder. So these cosines show that the encoder treats "jump" differently. They do
+# not show that this difference causes the errors.
 #
 # ## The paper's claims, scored
 #

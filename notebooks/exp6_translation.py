@@ -19,16 +19,12 @@
 # tired" and "he is very happy" into French. Teach it one more sentence, "I am daxy", as "je suis
 # daxiste". Can it translate "you are daxy"?
 #
-# **The claim** of [Lake and Baroni (2018)](https://arxiv.org/abs/1711.00350): in seven of eight
-# such frames it cannot, although it gets all eight right with a familiar word.
+# **The claim** of [Lake and Baroni (2018)](https://arxiv.org/abs/1711.00350): it fails on seven of eight
+# such sentences, although it gets all eight right with a familiar word.
 #
 # **At the paper's size we find much the same.** A smaller network does learn to use the new word.
 #
 # [The glossary](../book/glossary.md) has the terms of this chapter.
-#
-# > **Often misquoted.**
-# > The paper's 99.8% belongs to [the random split of SCAN](exp1_simple.ipynb). For
-# > translation it reports a BLEU score, and eight probe sentences from one network.
 
 # %% [markdown]
 # ## Do it once
@@ -181,9 +177,11 @@ if rerun == "one":
 #
 # ## What counts as right
 #
-# The *strict* score accepts only the paper's French. But the corpus says *vous* as often as *tu*, and
-# English often hides gender and number. So the *lenient* score accepts any opening below with any form
-# of the word, even where the two do not agree. It accepts no synonyms. These lists were fixed before
+# The *strict* score accepts only the paper's French. But French has two words for "you", *tu* and *vous*,
+# and the corpus uses one as often as the other. A French adjective also changes its ending with gender and
+# number, which the English often does not show. So the *lenient* score accepts any opening in the table,
+# followed by any form of the adjective, even if its ending does not fit the subject. It accepts no
+# synonyms. These lists were fixed before
 # any run.
 
 # %% tags=["remove-input"]
@@ -248,8 +246,9 @@ chapter.say(
 )
 
 # %% [markdown]
-# How familiar are the frames? The table counts the one-word predicates that each has in the three runs'
-# training lines, as the probe writes it and contracted, as in "you're".
+# How often has a network seen each frame? The table counts the different words that complete the frame in
+# training, as "tired" completes "you are". It gives a count for each of the three runs, both for the frame
+# as written and for its contracted form, such as "you're".
 
 # %% tags=["remove-input"]
 chapter.table(analysis.predicates(with_daxy))
@@ -266,7 +265,8 @@ chapter.say(
 # %% [markdown]
 # ## Beyond the paper: more seeds, with a smaller model
 #
-# One of eight, from one run, says little. So we vary the number of copies at three seeds each, with a
+# The paper's result, one probe right out of eight, comes from a single run, and so is weak evidence. So we
+# vary the number of copies at three seeds each, with a
 # **smaller model** than the paper's: one layer of 100 units, where it had two of 400.
 
 # %% tags=["remove-input"] mystnb={"image": {"alt": "Probes translated correctly, for daxy and for tired, against the number of copies of the new pair."}}
@@ -309,7 +309,7 @@ chapter.say(
 )
 most = runs[runs.copies == 1000]["daxy, lenient"]
 chapter.say(
-    f"With more it **differs** from the paper. It gets {daxy[100]:.1f} from 100 copies. From 1,000 its runs get "
+    f"With more copies it does far better than the paper's network, and so **differs**. It gets {daxy[100]:.1f} from 100 copies. From 1,000 its runs get "
     f"{most.min()} to {most.max()}, where our larger networks get {large['daxy, lenient'].min()} to "
     f'{large["daxy, lenient"].max()} at much the same BLEU. No other sentence in its training has "daxy":',
     holds=most.min() > max(4, large["daxy, lenient"].max())
@@ -330,6 +330,10 @@ chapter.table(analysis.translations(store.results(experiments.SMALLER[1000]), "d
 # fails, and cannot show that networks of its kind must.
 
 # %% [markdown]
+# > **Often misquoted.**
+# > The paper's 99.8% belongs to [the random split of SCAN](exp1_simple.ipynb). For
+# > translation it reports a BLEU score, and eight probe sentences from one network.
+#
 # ## The paper's claims, scored
 #
 # The paper took each figure from one run, so only its conclusion gets a

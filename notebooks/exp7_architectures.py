@@ -19,7 +19,8 @@
 # and report the one with the best test score. The best of many noisy scores is partly luck. How
 # much of a top score is the architecture's doing?
 #
-# **The claim:** on each of the three hard splits, a network with attention scores highest. Simple recurrent
+# **The claim:** a network with attention scores highest on each of the three hard splits, which are length,
+# "turn left" and "jump". Simple recurrent
 # networks (SRNs) fail even on the random split, unless they have attention.
 #
 # **We find that a top score owes much to its seed, and that no architecture solves the hard splits.**
@@ -206,7 +207,8 @@ chapter.say(
 # %% [markdown]
 # ## The winners, run again
 #
-# We pick each split's three best architectures by their test scores, as the paper did. Then we train
+# The paper picked each split's best architecture by its test score. We pick the best three in the same way.
+# Then we train
 # them from five fresh seeds, which had no part in the choice.
 
 # %% tags=["remove-input"] mystnb={"image": {"alt": "On each of four splits, the three winners' scores in the search beside five fresh runs of each."}}
@@ -268,15 +270,17 @@ chapter.table(
         {"Model": model, "Paper": reported[model], "Ours": plus_minus(list(each))}
         | {"Range": f"{plus_minus([each.min()])} to {plus_minus([each.max()])}"}
         | {"Five runs reach it": f"{chance(model, 1):.1f}%"}
-        | {"The best of 180 fives does": f"{chance(model, 180):.0f}%"}
+        | {"The best of 180 such means does": f"{chance(model, 180):.0f}%"}
         for model, each in scores.items()
     )
 )
 
 # %% [markdown]
-# Both shares come from drawing our runs with replacement. The last column is what selection could do if
-# all 180 architectures were just like this one. If most are worse, it overstates the luck. But a draw
-# never goes beyond our 25 runs, so it misses luck that is rarer than that.
+# We imitate the paper's experiment by drawing five of our 25 runs, with replacement, and taking their mean.
+# The next-to-last column says how often that mean reaches the paper's figure. The last says how often the
+# best of 180 such means does, which imitates a search among 180 equally good architectures. If most are
+# worse than this one, that overstates what luck can do. On the other hand, no draw has a run that is
+# luckier than our best.
 
 # %% tags=["remove-input"]
 length, jump = scores["top-length"], scores["top-jump"]
@@ -285,12 +289,12 @@ as_low = 100 * (search.means_of_five(length) <= first["top-length"]).mean()
 chapter.say(
     f"**`top-length`** has a long tail: half its runs get at most {length.median():.0f}%, and the best "
     f"gets {length.max():.0f}%. Luck cuts both ways: our first five seeds average "
-    f"{first['top-length']:.1f}%, and only {as_low:.0f}% of fives are so low. "
+    f"{first['top-length']:.1f}%, and only {as_low:.0f}% of random sets of five runs have so low a mean. "
     "So the book's verdicts use all 25.",
     holds=length.max() > 3 * length.median() and as_low < 5,
 )
 chapter.say(
-    "For **`top-turn-left`**, the paper's figure is a rare mean of five, but within reach of a search. "
+    "For **`top-turn-left`**, five of our runs rarely average as much as the paper's figure, but the best of 180 such means sometimes does. "
     "For **`top-jump`** it is above every one of our runs, so we cannot show that luck explains it. "
     "For both, the first five seeds happen to do better than the 25.",
     holds=chance("top-turn-left", 1) < 5 < chance("top-turn-left", 180)
@@ -301,8 +305,10 @@ chapter.say(
 # %% [markdown]
 # ## What the paper leaves open
 #
-# A gap might also come from [a choice that the paper does not state](../book/methods.md). We change four,
-# one at a time, for the top model of two splits. The book's defaults were fixed before these runs, and
+# A gap might also come from [a choice that the paper does not state](../book/methods.md). We change four
+# such choices, one at a time, for the top model of each hard split. We average the loss over a trial's
+# steps instead of summing it, let a trial go on after an early EOS, put a ReLU on the decoder's embeddings,
+# or add dropout to the top layer's output. The book's defaults were fixed before these runs, and
 # stay as they are: to pick one from these tables would be to tune on the test set.
 
 # %% tags=["remove-input"]
@@ -318,7 +324,7 @@ usual = {name: search.means_of_five(scores[TOP_MODEL[name]]) for name in others}
 low, high = ({name: np.percentile(x, q) for name, x in usual.items()} for q in (2.5, 97.5))
 chapter.say(
     "Each change has five seeds, and one or another may seem to help. But with nothing "
-    f"changed, 95% of fives from the 25 seeds average {low['length']:.1f}% to {high['length']:.1f}% on "
+    f"changed, 95% of random sets of five of our 25 runs average {low['length']:.1f}% to {high['length']:.1f}% on "
     f'length, and {low["addprim_turn_left"]:.0f}% to {high["addprim_turn_left"]:.0f}% on "turn left". '
     "None of the eight changed means lies above its range. So five seeds cannot show that any of "
     "these readings would close the gap.",
@@ -328,7 +334,8 @@ chapter.say(
 # %% [markdown]
 # ## What it means
 #
-# A top score is an architecture's doing and a seed's, and on the hard splits the seed's part is large.
+# A top score comes partly from a good architecture and partly from a lucky seed. On the hard splits, luck
+# plays a large part.
 # To compare two models on them takes many seeds, and fresh ones once a test score has been used to choose.
 #
 # None of this touches the paper's argument. Choosing the best favours the networks, and they still fail on

@@ -397,6 +397,8 @@ chapter.say(
 # > each has a trained embedding. Length is the one experiment that keeps to its split.
 #
 # ## The claims, scored
+#
+# The [scorecard](../book/scorecard.md) explains the verdicts.
 
 # %% tags=["remove-input"]
 chapter.show_claims()

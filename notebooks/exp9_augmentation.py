@@ -19,8 +19,10 @@
 # [Meta seq2seq](exp8_meta_seq2seq.ipynb) changes the network, the training data and what the experimenter
 # supplies, all at once. Which of these does the work?
 #
-# **The doubts:** that its episodes are a form of data augmentation, and that it helps only with what
-# they anticipate. Every meta seq2seq network below is the **compact** one, not the paper's size.
+# That method trains on *episodes*, small problems that each give the verbs new meanings. **The reviewers
+# had two doubts.** The episodes may help only because they are extra training data. And they may help only
+# with the kind of novelty that their designer built into them. Every meta seq2seq network below is the
+# **compact** one, not the paper's size.
 #
 # **We find that more pairs alone, with no episodes and no memory, solve most of add-jump.**
 #
@@ -154,9 +156,11 @@ if rerun == "one":
 #
 # ### Do the episodes contain the test?
 #
-# Most episodes draw their frames from all of SCAN. If one happens to give a command's words their
-# test meanings, a test pair is trained on word for word. We call the share of such pairs the
-# *leak*. It is counted by drawing each run's episodes again. The generators are
+# An episode is made by taking SCAN pairs, which we call its *frames*, and giving some of their words new
+# meanings. Most generators take those pairs from all of SCAN, including the test set. If an episode happens
+# to give the words of a test command their true meanings, the network trains on that very test pair. The
+# *leak* is the share of test pairs to which this happens. It is counted by drawing each run's episodes
+# again. The generators are
 # [the last chapter's](exp8_meta_seq2seq.ipynb), with two of ours: *own training set* is
 # augmentation with frames from add-jump's training set alone, and *thrice* is explained below.
 # Every figure in the tables is a percentage, as the mean ± SEM.
@@ -169,7 +173,7 @@ chapter.table(summary(leaks, ["generator"], ["leak", "test", UNSEEN]))
 leak = leaks.groupby("generator").leak.mean()
 chapter.say(
     f"Permutation trains on {leak['permutation']:.0f}% of its test pairs. Like *mutual exclusivity* and *24 verbs*, "
-    "it withholds only whole assignments, and a query uses only part of one. *Augmentation* never gives "
+    "it forbids only whole tables of meanings. An episode may still give one verb its true action while the others trade theirs. *Augmentation* never gives "
     '"jump" its true action, and has no leak.',
     holds=leak["permutation"] > 50 and leak["augmentation"] == 0,
 )
@@ -191,10 +195,11 @@ chapter.say(
 # SCAN paper's own `top-jump`, by swapping the verbs as we did above.
 # For "around right" we swap the two directions.
 #
-# GECA ([Andreas, 2020](https://arxiv.org/abs/1904.09545)) is told no such thing. If two fragments
-# ever fill the same template, it puts each in the other's templates too. "walk" and "jump" both
-# occur alone, so "walk twice" yields "jump twice". New pairs make up three trials in ten, and we
-# keep up to 1,000. Its author had the same limit, but a search that found only about 400, and a
+# GECA ([Andreas, 2020](https://arxiv.org/abs/1904.09545)) is told no such thing. If two words ever appear
+# in the same surroundings, it assumes that either can replace the other anywhere. "walk" and "jump" each
+# occur as a whole command. So from "walk twice" it makes "jump twice", and changes WALK to JUMP in the
+# answer. New pairs make up three trials in ten, and we
+# keep up to 1,000. GECA's author had the same limit, but his search found only about 400 pairs. He used a
 # larger network than `top-jump`.
 
 # %% tags=["remove-input"] mystnb={"image": {"alt": "Test accuracy of the plain network, of swapped words and of GECA, on add-jump, around right and length."}}
@@ -220,9 +225,10 @@ chapter.show("added_pairs", plots.against_paper(*panels([JUMP, AROUND, LENGTH]))
 # *top-jump with and without added pairs. Dots are three runs; bars are their mean ± SEM.*
 
 # %% [markdown]
-# What these methods add is largely test pairs: GECA infers some from the training set, and the
-# swaps most from the lexicon that they were given. So we score the remaining test pairs apart.
-# Swapping verbs leaves none, which makes its add-jump score an accuracy on training pairs.
+# Many of the pairs that these methods add are in the test set. GECA works some of them out from the
+# training set, and swapping makes most of them from the meanings that it was told. So we also score the
+# test pairs that were not added. On add-jump, swapping verbs adds every test pair, so its test score is
+# really a training score.
 
 # %% tags=["remove-input"]
 added = plain[(plain.method != PLAIN) & plain.split.isin([JUMP, AROUND])]
@@ -269,7 +275,7 @@ chapter.say(
 longest = max(len(line.actions.split()) for line in thrice.train)
 longer = sum(len(line.actions.split()) > longest for line in thrice.test) / len(thrice.test)
 chapter.say(
-    f"Little of this is the length split again: {longer:.0%} of the test answers are longer than any in training.",
+    f"Longer answers cannot explain much of this failure: {longer:.0%} of the test answers are longer than any in training.",
     holds=longer < 0.1,
 )
 
@@ -295,7 +301,7 @@ chapter.say(
     "Both doubts are largely borne out. On add-jump, the lexicon alone takes a plain network to within a few points "
     'of meta seq2seq, and GECA does about as well without it. On "around right" meta seq2seq is ahead, but '
     'its episodes there use every frame of SCAN. No method solves long "thrice", which none was told about. Nor '
-    "does any solve length, although those episodes practise going from short answers to longer ones.",
+    "does any solve length, although its episodes for that split practise going from short answers to longer ones.",
     holds=abs(means[SWAPS, JUMP] - means[OWN_SET, JUMP]) < 4
     and abs(means[GECA, JUMP] - means[SWAPS, JUMP]) < 4
     and means[ALL_OF_SCAN, AROUND] > max(means[SWAPS, AROUND], means[GECA, AROUND])
@@ -303,8 +309,10 @@ chapter.say(
 )
 
 # %% [markdown]
-# Each remedy is told something about which things are alike, so a score means little without the
-# table's second column. We have not run two related methods. Syntactic Attention
+# Each remedy is either told which words are alike or, like GECA, given a rule for finding that out, so a
+# score means little without the
+# table's second column. This chapter leaves out two related methods, of which [the
+# leaderboard](exp14_leaderboard.ipynb) has the first. Syntactic Attention
 # ([Russin et al., 2019](https://arxiv.org/abs/1904.09708)) changes only the network, with one
 # stream that decides where to look and another what to emit.
 # [Kaiser et al. (2017)](https://arxiv.org/abs/1703.03129) use a memory too, but a large one that is
@@ -323,6 +331,8 @@ chapter.say(
 # these episodes vary only a table of words. The program around that table is the same every time.
 #
 # ## The claims, scored
+#
+# The [scorecard](../book/scorecard.md) explains the verdicts.
 
 # %% tags=["remove-input"]
 chapter.show_claims()
@@ -371,7 +381,7 @@ if rerun == "one":
 #
 #    </details>
 #
-# 2. "She sang" and "she slept" share a template. What does GECA make of "she sang a song"?
+# 2. "She sang" and "she slept" have the same surroundings. What does GECA make of "she sang a song"?
 #
 #    <details><summary>Solution</summary>
 #

@@ -177,6 +177,11 @@ def test_syntactic_attention_emits_the_meaning_that_it_looks_at():
     assert_close(model.decode(PREVIOUS, state)[0], model.decode(PREVIOUS.flip(1), state)[0])
 
 
+def test_syntactic_attention_s_loss_is_the_mean_of_each_line_s_mean():
+    losses, sizes = torch.tensor([6.0, 1, 2, 3]), torch.tensor([1, 3])
+    assert METHODS["syntactic-attention"].loss(losses, sizes, None) == pytest.approx((6 + 2) / 2)
+
+
 @pytest.mark.parametrize("name", ["addprim_jump", "template_around_right", "length"])
 def test_the_simple_rule_finds_scan_s_six_entries(name):
     assert Counter(lexicon.simple_rule(load_split(name).train)) == Counter(

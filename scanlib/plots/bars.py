@@ -11,7 +11,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from scanlib.plots.style import FRESH, OURS, PAPER, SMALL, across, grid_of_axes, legend
-from scanlib.statistics import mean_and_sem
+from scanlib.statistics import decimals, mean_and_sem
 
 
 @dataclass(frozen=True)
@@ -103,7 +103,7 @@ def _tick(group: object) -> str:
 
 def _draw_group(ax: Axes, panel: Panel, place: int, group: Any) -> None:
     def print_mean(mean: float, height: float, colour: str) -> None:
-        text = f"{mean:.2f}" if 0 < abs(mean) < 2 else f"{mean:.1f}"
+        text = f"{mean:.{decimals(mean)}f}" if mean else "0"
         margin = ax.get_yaxis_transform()  # outside the axes, where no dot can lie
         ax.text(1.01, height, text, transform=margin, va="center", color=colour, size=SMALL)
 

@@ -61,8 +61,9 @@ CAUSES = [
         ["top-length with the length oracle, 48 actions"],
         "The paper chose `top-length` for its test score, and that can explain its higher score "
         "with the oracle at 48 actions. Five of our runs, drawn at random, hardly ever reach its "
-        "figure. The five with the best test score, out of 180 such draws, sometimes do. Three of "
-        "the four open choices are ruled out, and going on past EOS is not.",
+        "figure. The five with the best test score, out of 180 such draws, sometimes do. We also "
+        "tried four details of training that the paper leaves open. Three cannot explain the gap. "
+        "The fourth still might: it lets a trial go on after the decoder has emitted EOS too early.",
         _chance(guesses.ORACLE_AT_48, "fails", "holds")
         + _readings(guesses.ORACLE_AT_48, ["fails", "inconclusive", "fails", "fails"]),
     ),

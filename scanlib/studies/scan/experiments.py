@@ -27,6 +27,8 @@ def composed_split(commands: int) -> str:
 
 # The conditions whose runs vary too widely for the paper's five seeds to settle anything.
 MORE_SEEDS = {(split, model): 25 for split, model in TOP_MODEL.items() if split != "random_p80"}
+MORE_SEEDS |= {(composed_split(n), "top-jump"): 20 for n in (1, 2, 4, 8)}
+MORE_SEEDS["addprim_turn_left", "overall-best"] = 10
 
 
 def condition(split: str, model: Model) -> list[Run]:
@@ -62,7 +64,7 @@ def other_readings(runs: list[Any]) -> dict[str, list[Run]]:
     return {name: [replace(run, **x) for run in runs[: len(SEEDS)]] for name, x in changes.items()}
 
 
-DRAWS_DONE = (4,)  # the numbers of commands for which the paper's own draws have been trained on
+FOUR_OTHERWISE = other_readings(official_draws(4))
 STATES_ON_JUMP = [LastStates(run) for run in condition("addprim_jump", "overall-best")]
 STATES_ON_RANDOM = [LastStates(run) for run in condition("random_p80", "overall-best")[:3]]
 TORCH_CHECK = Run(composed_split(32), "top-jump", engine="torch")
@@ -76,7 +78,8 @@ EXPERIMENTS: dict[str, list[Any]] = {
     "exp3_length": both_models("length"),
     "exp4_composed_jump": [
         *across(map(composed_split, (0, *COMPOSED)), "top-jump"),
-        *(run for commands in DRAWS_DONE for run in official_draws(commands)),
+        *(run for commands in COMPOSED for run in official_draws(commands)),
+        *(run for runs in FOUR_OTHERWISE.values() for run in runs),
         TORCH_CHECK,
     ],
     "exp5_representations": [

@@ -9,7 +9,6 @@ from scanlib.storage.store import Result
 from scanlib.studies.scan import analysis, paper
 from scanlib.studies.scan.analysis import count_where
 from scanlib.studies.scan.experiments import (
-    DRAWS_DONE,
     TOP_MODEL,
     composed_split,
     condition,
@@ -119,9 +118,8 @@ def _composed() -> Iterator[Number]:
         source = "Figure 5, measured" if n <= 4 else "Experiment 3; SEM measured from Figure 5"
         runs = condition(composed_split(n), "top-jump")
         yield Number("exp4_composed_jump", claim, source, mean, runs, count, sem)
-        if n in DRAWS_DONE:
-            claim += ", on the paper's own draws"
-            yield Number("exp4_composed_jump", claim, source, mean, official_draws(n), count, sem)
+        claim += ", on the paper's own draws"
+        yield Number("exp4_composed_jump", claim, source, mean, official_draws(n), count, sem)
 
 
 HEADLINES = list(_headlines())

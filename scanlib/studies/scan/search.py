@@ -57,7 +57,7 @@ WINNERS_AGAIN = [replace(run, seed=seed) for run in WINNERS for seed in range(1,
 # Each run of a top model, and the open choice that it reads otherwise.
 READING_OF = {
     run: reading
-    for ours in (condition(split, TOP_MODEL[split]) for split in HARD[:2])
+    for ours in (condition(split, TOP_MODEL[split]) for split in HARD)
     for reading, runs in ({"ours": ours} | other_readings(ours)).items()
     for run in runs
 }
