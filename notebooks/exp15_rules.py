@@ -216,7 +216,7 @@ checked = {
 }
 chapter.table(
     pd.DataFrame(
-        {"Change": name, "NQG should": check.should}
+        {"Change": name, "Rules out": check.catches, "NQG should": check.should}
         | {f"`{x}`": f"{table.test[name]:.0f}" for x, table in checked.items()}
         for name, check in CHECKS.items()
     )

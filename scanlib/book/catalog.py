@@ -33,7 +33,6 @@ EXPERIMENTS: dict[str, list[Runnable]] = OF_THE_PAPER | {
 # Run only when named, and in no chapter.
 ON_REQUEST: dict[str, list[Any]] = {
     "full_search": search.FULL_SEARCH,
-    "open_guesses": [*causes.STILL_TO_RUN, *meta.AT_PAPER_SIZE[1:], *meta.SUPPORTS[:1]],
     "full_leaderboard": leaderboard.FULL_LEADERBOARD,
     "levers": levers.RUNS,
 }

@@ -61,9 +61,9 @@ STANDARD_WITH_NEW_VERBS = 12.26
 PAPER_SIZE = Meta("augmentation")
 USUAL_RATE = Meta("around right", **SIZES["compact"])  # the run that prompted the pilots
 WITH_WEIGHTS = [compact("augmentation", 5)]
-# The first run at the paper's size kept no weights. Seed 3 is the compact run that did.
 AT_PAPER_SIZE = [PAPER_SIZE, Meta("augmentation", seed=1)]
-SUPPORTS = [Supports(AT_PAPER_SIZE[1]), Supports(compact("augmentation", 5)[3])]
+# Seed 3 is the compact run whose weights are published.
+SUPPORTS = [Supports(run) for run in (*AT_PAPER_SIZE, compact("augmentation", 5)[3])]
 
 # Each method's runs on each split.
 JUMP, AROUND, LENGTH, THRICE = "addprim_jump", "template_around_right", "length", "long_thrice"
@@ -138,10 +138,10 @@ LEAKS = [compact(name) for name in ("mutual exclusivity", "permutation", "24 ver
 
 EXPERIMENTS: dict[str, list[Any]] = {
     META: [
-        PAPER_SIZE,
+        *AT_PAPER_SIZE,
         USUAL_RATE,
         *(run for runs, _ in CONDITIONS.values() for run in runs),
-        SUPPORTS[1],
+        *SUPPORTS,
     ],
     CRITICS: [
         *dict.fromkeys(
@@ -162,7 +162,7 @@ def _numbers() -> Iterator[Number]:
     claim, runs = f"Mutual exclusivity as reviewed ({SMALLER})", compact("mutual exclusivity", 5)
     yield Number(META, claim, REVIEWS, REVIEWED_MUTUAL_EXCLUSIVITY, runs, count)
     claim, value = "Add-jump by augmentation", CONDITIONS["Add-jump by augmentation"][1]
-    yield Number(META, f"{claim}, at the paper's size", NOTES, value, [PAPER_SIZE], count)
+    yield Number(META, f"{claim}, at the paper's size", NOTES, value, AT_PAPER_SIZE, count)
     for split, (mean, sem) in GECA_LOGS.items():
         claim = f"GECA on {SPLITS[split]} (with top-jump, and more new pairs than its author had)"
         source = "Andreas (2020), from its run logs"

@@ -22,6 +22,7 @@ from scanlib.studies.meta.runs import Meta
 QUERIES = 50  # the same sample of the test set, for every support
 
 TRUE, ROTATED, WITH_BARE = "true meanings", "rotated meanings", 'true, with bare "jump"'
+READ = "read"  # how much "jump", in "jump twice", reads from the true pairs that hold each verb
 _ACTIONS = [*VERBS.values()]
 _ROTATION = dict(zip(VERBS, _ACTIONS[1:] + _ACTIONS[:1], strict=True))  # which training allows
 
@@ -31,6 +32,7 @@ class Supports(SecondLook):
     """Support n is the usual support that a run with seed n is tested on."""
 
     kind: ClassVar[str] = "meta_supports"
+    revision: ClassVar[int] = 2
 
     of: Meta
     supports: int = 100
@@ -55,8 +57,12 @@ class Supports(SecondLook):
         from scanlib.studies.meta.network import MetaNetwork
 
         network = MetaNetwork.load(weights)
-        outputs: dict[str, Any] = {TRUE: [], ROTATED: [], WITH_BARE: []}
+        outputs: dict[str, Any] = {TRUE: [], ROTATED: [], WITH_BARE: [], READ: []}
         for episodes in self.episodes():
+            pairs = episodes[TRUE].support
+            weights = network.memory_attention(pairs, "jump twice")[0]
+            shares = {verb: weights[[verb in x.command for x in pairs]].sum() for verb in VERBS}
+            outputs[READ].append({verb: round(100 * float(x), 1) for verb, x in shares.items()})
             for name, (support, queries) in episodes.items():
                 answers = network.predict_all(support, [line.command for line in queries])
                 outputs[name].append([x.actions if x.ended else None for x in answers])
@@ -64,7 +70,7 @@ class Supports(SecondLook):
 
     def measure(self, outputs: dict[str, Any]) -> dict[str, Any]:
         """For each way of giving the supports, the accuracy with each, in percent."""
-        metrics: dict[str, Any] = {name: [] for name in outputs}
+        metrics: dict[str, Any] = {TRUE: [], ROTATED: [], WITH_BARE: [], READ: outputs[READ]}
         for n, episodes in enumerate(self.episodes()):
             for name, (_, queries) in episodes.items():
                 right = sum(x == y.actions for x, y in zip(outputs[name][n], queries, strict=True))

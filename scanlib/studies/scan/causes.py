@@ -4,14 +4,7 @@ An account is shown only while its guesses have the verdicts that stand beside t
 """
 
 from scanlib.claims import Cause, Conclusion, Number
-from scanlib.machinery.runs import Run
 from scanlib.studies.scan import conclusions, guesses, numbers
-from scanlib.studies.scan.experiments import (
-    COMPOSED,
-    composed_split,
-    official_draws,
-    other_readings,
-)
 from scanlib.studies.scan.last_states import BEFORE_EOS
 
 Tested = list[tuple[Number | Conclusion, str]]
@@ -95,18 +88,5 @@ CAUSES = [
         'to the paper\'s, but not those of "jump". Nor does reading the lower layer, both layers '
         "or the LSTM's cells. Only the state before the end marker is not ruled out.",
         [(guess, _table_1_verdict(*way)) for way, guess in guesses.TABLE_1.items()],
-    ),
-]
-
-# What the guesses that are "not run" need, and more seeds for the least settled claims.
-STILL_TO_RUN = [
-    *(run for commands in COMPOSED for run in official_draws(commands)),
-    *(Run(composed_split(n), "top-jump", seed=seed) for n in (1, 2, 4, 8) for seed in range(20)),
-    *(Run("addprim_turn_left", "overall-best", seed=seed) for seed in range(10)),
-    *(
-        run
-        for gap in (guesses.FOUR_COMPOSED, guesses.TOP_JUMP)
-        for runs in other_readings(gap.runs).values()
-        for run in runs
     ),
 ]

@@ -127,7 +127,7 @@ def _near_table_1(probes: Sequence[str], reading: str, dropout: str, results: An
 
 def _table_1(verb: str, reading: str, dropout: str) -> Conclusion:
     claim = (
-        f'With dropout {dropout}, in the {reading}, the nearest cosines of "{verb}" and '
+        f'With dropout {dropout} ({reading}), the nearest cosines of "{verb}" and '
         f'"{verb} twice" are within 0.15 of the paper\'s'
     )
     test = partial(_near_table_1, [verb, f"{verb} twice"], reading, dropout)
