@@ -153,7 +153,8 @@ if rerun == "one":
 # trained beforehand and which come with scanlib. The paper reports two networks for each split. One
 # is `overall-best`, an LSTM with two layers of 200 units, no attention and dropout 0.5. The other
 # is whichever architecture scored highest on that split: `top-jump`, or `top-turn-left`, a GRU of
-# the same size. We train `overall-best` five times, as the paper did, and each top model 25 times.
+# the same size. The paper trained each network five times. So do we for `overall-best` on "jump". Where
+# runs vary more, we train more: ten of `overall-best` on "turn left", and 25 of each top model.
 # SEM is the standard error of a mean.
 
 # %% tags=["remove-input"] mystnb={"image": {"alt": "Test accuracy of each run on the jump and turn-left splits, beside the paper's means."}}

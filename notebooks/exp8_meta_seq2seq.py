@@ -230,7 +230,7 @@ chapter.say(
     f"a little more, {experiments.CONDITIONS['Length'][1]}%. Its larger network may explain that, but we have not tried.",
     holds=around_right > 90 and length < experiments.CONDITIONS["Length"][1],
 )
-full_size, usual_rate = store.results([experiments.PAPER_SIZE, experiments.USUAL_RATE])
+(usual_rate,) = store.results([experiments.USUAL_RATE])
 chapter.say(
     f'Our first run of "around right" got {float(count(usual_rate)):.1f}%. We then doubled the learning rate for '
     "that generator alone, which was the best of four settings in trial runs. Those runs withheld one more meaning of "
@@ -265,38 +265,65 @@ tests = [analysis.PARTS[part] for part in ("test", "usual_support", "omitted_wor
 chapter.table(summary(runs, ["generator"], tests))
 
 # %% tags=["remove-input"]
-worst = min(results["Add-jump by augmentation"], key=lambda x: float(count(x, "usual_support")))
-misled = {"The run at the paper's size": full_size, "The worst compact augmentation run": worst}
-for name, result in misled.items():
-    right, total = usual = count(result, "usual_support")
-    for (wanted, emitted), errors in analysis.mix_ups(result, "usual support").most_common(1):
-        chapter.say(
-            f"- {name} then gets {float(usual):.1f}%. In {errors:,} of its {total - right:,} errors the "
-            f"only fault is `{emitted}` for `{wanted}`.",
-            holds=errors > (total - right) / 2,
-        )
-same_support = count(results["Add-jump by augmentation"][0], "usual_support")
+first, second = store.results(experiments.AT_PAPER_SIZE)
+(wanted, emitted), errors = next(
+    iter(analysis.mix_ups(first, "usual support").most_common(1)), (("", ""), 0)
+)
+right, total = count(first, "usual_support")
 chapter.say(
-    f"The first of those is not the support's fault alone: with the same one, a compact network gets {float(same_support):.1f}%. "
-    "We do not know the cause. That run's weights were not kept, so it cannot be asked again.",
-    holds=float(same_support) > float(count(full_size, "usual_support")) + 50
-    and count(full_size, "usual_support").correct == 0,
+    f"We also trained two networks of the paper's size, by augmentation. With the paper's support they get {float(count(first)):.1f}% and "
+    f"{float(count(second)):.1f}%. With a usual support the second gets {float(count(second, 'usual_support')):.1f}%, but "
+    f"**the first gets {right} of {total:,} commands right.** In {errors:,} of them its only fault is to emit `{emitted}` for `{wanted}`.",
+    holds=right == 0 and errors > total / 2,
 )
 
 # %% [markdown]
-# One support cannot say how often this happens. The compact network whose weights we keep is also the worst one
-# above. We gave it 100 usual supports, each with the same 50 test commands, and wrote down three guesses first.
+# Is that a bad network, or a bad support? One support cannot say. So we gave 100 usual supports to both those networks, and
+# to the compact one that did worst with its own. The first of the 100 is the support that failed. Each is tried on the
+# same 50 test commands.
 
 # %% tags=["remove-input"]
-(many,) = store.results(experiments.SUPPORTS[1:])
-scores = pd.Series(many.record.metrics[supports.TRUE])
-guessed = [x.score(store) for x in supports.guesses(chapter.name, experiments.SUPPORTS[1]).values()]
-chapter.table(scorecard.table(guessed)[["Claim", "Ours", "Verdict"]])
+names = ["the paper's size, first", "the paper's size, second", "compact"]
+looks = dict(
+    zip(names, (x.record.metrics for x in store.results(experiments.SUPPORTS)), strict=True)
+)
+scores = pd.DataFrame({name: x[supports.TRUE] for name, x in looks.items()})
+table = pd.DataFrame(
+    {
+        "Mean": scores.mean(),
+        "Supports under 90%": (scores < 90).sum(),
+        "Worst": scores.min(),
+        "The one that failed": scores.iloc[0],
+    }
+)
+chapter.table(table.map("{:.3g}".format).rename_axis("Network").reset_index())
+failed, other = looks[names[0]], looks[names[1]]
 chapter.say(
-    f"It averages {scores.mean():.1f}%. Only {(scores < 90).sum()} supports leave it under 90%, and the worst at "
-    f"{scores.min():.0f}%. So for this network a bad support is rare, and none of our guesses explains it. We have not "
-    "yet done the same at the paper's size.",
-    holds=(scores < 90).mean() < 0.1 and all(row.verdict == "fails" for row in guessed),
+    f"It takes both. The first network averages {scores[names[0]].mean():.0f}%, and gets at least {scores[names[0]][1:].min():.0f}% "
+    "with every other support. The other two networks cope with this one. So the total failure is a rare accident, and our one draw happened to meet it.",
+    holds=(scores < 50).sum().tolist() == [1, 0, 0] and scores.iloc[0, 0] == 0,
+)
+chapter.say(
+    'The accident is a failed look-up. This support shows "jump" in only three pairs, each beside another verb. In "jump twice", '
+    f"the first network gives those pairs {failed[supports.READ][0]['jump']:.0f}% of its attention, and gives "
+    f'{failed[supports.READ][0]["walk"]:.0f}% to pairs with "walk". The second network gives the pairs with "jump" '
+    f'{other[supports.READ][0]["jump"]:.0f}%. Add the bare pair "jump" to the support, and the first network gets {failed[supports.WITH_BARE][0]:.0f}%. '
+    f"The trouble is not that training withheld the true meaning: with other meanings in the same support, it still gets {failed[supports.ROTATED][0]:.0f}%.",
+    holds=failed[supports.READ][0]["walk"] > 50 > failed[supports.READ][0]["jump"]
+    and min(other[supports.READ][0]["jump"], failed[supports.WITH_BARE][0]) > 80
+    and failed[supports.ROTATED][0] < 10
+    and sum("jump" in x.command for x in first.run.tests()["usual support"][0].support) == 3,
+)
+guessed = [
+    [x.score(store) for x in supports.guesses(chapter.name, run).values()]
+    for run in experiments.SUPPORTS
+]
+chapter.say(
+    "We wrote down three guesses before these runs. Each was about the mean over all 100 supports, and each fails for all three "
+    "networks, since nearly every support works. The account above came after the runs. For the first network:\n\n"
+    + scorecard.markdown(scorecard.table(guessed[0])[["Claim", "Ours", "Verdict"]]),
+    holds=all(row.verdict == "fails" for rows in guessed for row in rows),
+    folded="What we had guessed",
 )
 
 # %% [markdown]

@@ -56,7 +56,7 @@ CAUSES = [
         "with the oracle at 48 actions. Five of our runs, drawn at random, hardly ever reach its "
         "figure. The five with the best test score, out of 180 such draws, sometimes do. We also "
         "tried four details of training that the paper leaves open. Three cannot explain the gap. "
-        "The fourth still might: it lets a trial go on after the decoder has emitted EOS too early.",
+        "The fourth still might: it lets a trial go on after the decoder emits EOS too early.",
         _chance(guesses.ORACLE_AT_48, "fails", "holds")
         + _readings(guesses.ORACLE_AT_48, ["fails", "inconclusive", "fails", "fails"]),
     ),
