@@ -49,6 +49,8 @@ dropout = None
 learning_rate = 0.001
 
 # %% tags=["remove-cell"]
+import pandas as pd
+
 from scanlib import plots
 from scanlib.book.chapter import SETTINGS, Chapter
 from scanlib.book.tracing import traced
@@ -60,6 +62,7 @@ from scanlib.statistics import summary
 from scanlib.studies.scan import analysis, paper
 from scanlib.studies.scan.experiments import (
     COMPOSED,
+    FOUR_OTHERWISE,
     TORCH_CHECK,
     across,
     composed_split,
@@ -149,7 +152,7 @@ if rerun == "one":
 #
 # One run can be lucky. So the figures from here on are drawn from the *published runs*, which we
 # trained beforehand and which come with scanlib. Each of them is `top-jump`, and each seed draws
-# its own composed commands.
+# its own composed commands. With up to eight of those the runs vary widely, so we train 20 and not five.
 
 # %% tags=["remove-input"] mystnb={"image": {"alt": "Test accuracy of each run against the number of composed jump commands in training, beside the paper's values."}}
 amounts = {composed_split(n): n for n in (0, *COMPOSED)}
@@ -181,15 +184,47 @@ chapter.say(
 )
 
 # %% [markdown]
+# ## Why do ours start faster?
+#
 # Might our draws of the commands be easier than the paper's? Its authors released theirs, as five files for
 # each number of commands. `scanlib.load_split("addprim_complex_jump_num4_rep1")` downloads the first with four.
+# We trained one network on each of the 30 files.
+
+# %% tags=["remove-input"] mystnb={"image": {"alt": "Test accuracy of our runs on the paper's own draws of the composed commands, beside the paper's values."}}
+drawn = pd.concat(
+    traced(analysis.accuracies, store.results(official_draws(n))).assign(composed=n)
+    for n in COMPOSED
+)
+theirs = plots.Panel(drawn, "composed", panel.xlabel, paper={n: reported[n] for n in COMPOSED})
+chapter.show("official", plots.against_paper(theirs), drawn)
+
+# %% [markdown] tags=["caption"]
+# *Our network on the paper's own training sets. Dots are five runs; bars are their mean ± SEM.*
 
 # %% tags=["remove-input"]
-drawn = analysis.accuracies(store.results(official_draws(4))).test
+on_theirs = drawn.groupby("composed").test.mean()
 chapter.say(
-    f"On the paper's own five draws of four, we get {drawn.mean():.1f}% on average, from {drawn.min():.0f}% to "
-    f"{drawn.max():.0f}%. That is nearer to our figure than to the paper's.",
-    holds=abs(drawn.mean() - means[4]) < abs(drawn.mean() - paper.COMPOSED[4][0]),
+    f"With one command we come nearer to the paper, at {on_theirs[1]:.1f}%. But with two, four and eight we still get "
+    f"{on_theirs[2]:.0f}%, {on_theirs[4]:.0f}% and {on_theirs[8]:.0f}%, much as on our own draws. So the draws are not a likely cause.",
+    holds=abs(on_theirs[1] - reported[1][0]) < abs(means[1] - reported[1][0])
+    and all(abs(on_theirs[n] - means[n]) < on_theirs[n] - reported[n][0] for n in (2, 4, 8)),
+)
+
+# %% [markdown]
+# The paper also [leaves some details of training open](../book/methods.md). On its five draws of four commands, we
+# changed four of those, one at a time.
+
+# %% tags=["remove-input"]
+changes = {"nothing": official_draws(4)} | FOUR_OTHERWISE
+changed = pd.concat(
+    analysis.accuracies(store.results(x)).assign(change=name) for name, x in changes.items()
+)
+chapter.table(summary(changed, ["change"], ["train", "test"]))
+after = changed.groupby("change").test.mean()
+chapter.say(
+    f"Every change lowers the mean, but none brings it down to the paper's {reported[4][0]}%. All are compared with the same five "
+    "unchanged runs, which may just have been lucky. We leave our defaults as they are.",
+    holds=after.idxmax() == "nothing" and after.min() > reported[4][0],
 )
 
 # %% [markdown]

@@ -306,7 +306,7 @@ chapter.say(
 chapter.say(
     'The accident is a failed look-up. This support shows "jump" in only three pairs, each beside another verb. In "jump twice", '
     f"the first network gives those pairs {failed[supports.READ][0]['jump']:.0f}% of its attention, and gives "
-    f'{failed[supports.READ][0]["walk"]:.0f}% to pairs with "walk". The second network gives the pairs with "jump" '
+    f'{failed[supports.READ][0]["walk"]:.0f}% to pairs with "walk" (one pair has both). The second network gives the pairs with "jump" '
     f'{other[supports.READ][0]["jump"]:.0f}%. Add the bare pair "jump" to the support, and the first network gets {failed[supports.WITH_BARE][0]:.0f}%. '
     f"The trouble is not that training withheld the true meaning: with other meanings in the same support, it still gets {failed[supports.ROTATED][0]:.0f}%.",
     holds=failed[supports.READ][0]["walk"] > 50 > failed[supports.READ][0]["jump"]

@@ -4,20 +4,18 @@ An account is shown only while its guesses have the verdicts that stand beside t
 """
 
 from scanlib.claims import Cause, Conclusion, Number
-from scanlib.studies.scan import conclusions, guesses, numbers
+from scanlib.studies.scan import conclusions, guesses
 from scanlib.studies.scan.last_states import BEFORE_EOS
 
 Tested = list[tuple[Number | Conclusion, str]]
-
-NOT_RUN = ["not run"] * 4
 
 
 def _chance(gap: guesses.Gap, luck: str, selection: str) -> Tested:
     return [(gap.luck(), luck), (gap.selection(), selection)]
 
 
-def _readings(gap: guesses.Gap, verdicts: list[str]) -> Tested:
-    return list(zip(gap.readings(runs_came_first=verdicts != NOT_RUN), verdicts, strict=True))
+def _readings(gap: guesses.Gap, verdicts: list[str], runs_came_first: bool = False) -> Tested:
+    return list(zip(gap.readings(runs_came_first), verdicts, strict=True))
 
 
 def _table_1_verdict(verb: str, reading: str, dropout: str) -> str:
@@ -32,9 +30,6 @@ def _table_1_verdict(verb: str, reading: str, dropout: str) -> str:
     return verdicts.get(reading, ("inconclusive", "holds"))[dropout == "on"]
 
 
-_FOUR = '4 composed "jump" commands in training'
-(_ON_ITS_DRAWS,) = (x for x in numbers.NUMBERS if x.claim == f"{_FOUR}, on the paper's own draws")
-
 CAUSES = [
     Cause(
         ['Add "jump", top-jump'],
@@ -42,7 +37,7 @@ CAUSES = [
         "25 runs can show, it is neither the luck of our seeds nor the paper's choice of the best "
         "of 180 networks: no five of our runs reach its figure. The choices that the paper leaves "
         "open have not been tried on this split.",
-        _chance(guesses.TOP_JUMP, "fails", "fails") + _readings(guesses.TOP_JUMP, NOT_RUN),
+        _chance(guesses.TOP_JUMP, "fails", "fails") + _readings(guesses.TOP_JUMP, ["inconclusive"] * 4),
     ),
     Cause(
         ['Add "turn left", top-turn-left: training accuracy'],
@@ -58,7 +53,7 @@ CAUSES = [
         "tried four details of training that the paper leaves open. Three cannot explain the gap. "
         "The fourth still might: it lets a trial go on after the decoder emits EOS too early.",
         _chance(guesses.ORACLE_AT_48, "fails", "holds")
-        + _readings(guesses.ORACLE_AT_48, ["fails", "inconclusive", "fails", "fails"]),
+        + _readings(guesses.ORACLE_AT_48, ["fails", "inconclusive", "fails", "fails"], True),
     ),
     Cause(
         ["top-length: search errors in a run"],
@@ -67,18 +62,21 @@ CAUSES = [
         "their test score, as its were. Five seeds of each open choice are too few to say whether "
         "it matters.",
         _chance(guesses.SEARCH_ERRORS, "holds", "holds")
-        + _readings(guesses.SEARCH_ERRORS, ["inconclusive"] * 4),
+        + _readings(guesses.SEARCH_ERRORS, ["inconclusive"] * 4, True),
     ),
     Cause(
-        [_FOUR],
-        "We do not know why four composed commands teach our networks more than the paper's. Our "
-        "own draws of those commands are not likely to be the cause: on the paper's five draws we "
-        "get nearly as much, although those runs vary too widely to be sure. The choices that the "
-        "paper leaves open have not been tried here.",
+        [f'{n} composed "jump" command{"s" * (n > 1)} in training' for n in guesses.FEW],
+        'A few composed commands teach our networks more about "jump" than they taught the '
+        "paper's, and we have not found why. Five of our 20 runs seldom average as little as the "
+        "paper's five. Our own choice of the commands is not a likely cause either: on the paper's "
+        "own draws we lie about as far above it, although those runs vary widely. With four "
+        "commands we also changed four details of training that the paper leaves open. Each "
+        "lowers our mean, and averaging the loss lowers it most, but five runs of each are too few "
+        "to show that any of them is the cause.",
         [
-            (_ON_ITS_DRAWS, "inconclusive"),
-            (guesses.EASIER_DRAWS, "not run"),
-            *_readings(guesses.FOUR_COMPOSED, NOT_RUN),
+            *((guess, "fails") for guess in guesses.LUCK_WITH_FEW),
+            (guesses.EASIER_DRAWS, "inconclusive"),
+            *_readings(guesses.FOUR_COMPOSED, ["inconclusive"] * 4),
         ],
     ),
     Cause(

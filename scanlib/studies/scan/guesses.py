@@ -5,7 +5,7 @@ or after a trial of the same idea.
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -33,12 +33,12 @@ class Gap:
     measure: Callable[[Result[Run]], Count | float]
 
     def luck(self) -> Conclusion:
-        claim = "Luck: over 2.5% of fives, drawn from our runs, reach the paper's figure"
+        claim = "Luck: over 2.5% of random sets of five of our runs reach the paper's figure"
         return self._by_drawing(claim, rivals=1)
 
     def selection(self) -> Conclusion:
         claim = (
-            f"Selection: the five with the best test score, of {SEARCHED} such fives, reaches it "
+            f"Selection: the set with the best test score, of {SEARCHED} such sets, reaches it "
             "over 2.5% of the time"
         )
         return self._by_drawing(claim, rivals=SEARCHED)
@@ -113,6 +113,15 @@ EASIER_DRAWS = Conclusion(
     _ours_are_easier,
     wording="{} points above its means with ours, and {} with its own",
 )
+
+
+def _luck_with(commands: int) -> Conclusion:
+    runs = condition(composed_split(commands), "top-jump")
+    guess = Gap("exp4_composed_jump", paper.COMPOSED[commands][0], runs, count).luck()
+    return replace(guess, claim=f"{guess.claim} for {commands}")
+
+
+LUCK_WITH_FEW = [*map(_luck_with, FEW)]
 
 
 def _near_table_1(probes: Sequence[str], reading: str, dropout: str, results: Any) -> Finding:
