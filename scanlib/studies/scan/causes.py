@@ -37,7 +37,8 @@ CAUSES = [
         "25 runs can show, it is neither the luck of our seeds nor the paper's choice of the best "
         "of 180 networks: no five of our runs reach its figure. The choices that the paper leaves "
         "open have not been tried on this split.",
-        _chance(guesses.TOP_JUMP, "fails", "fails") + _readings(guesses.TOP_JUMP, ["inconclusive"] * 4),
+        _chance(guesses.TOP_JUMP, "fails", "fails")
+        + _readings(guesses.TOP_JUMP, ["inconclusive"] * 4),
     ),
     Cause(
         ['Add "turn left", top-turn-left: training accuracy'],

@@ -2,7 +2,6 @@
 
 import textwrap
 from collections.abc import Mapping
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -44,23 +43,35 @@ def projections(panels: Mapping[str, pd.DataFrame]) -> Figure:
     styles = {"walk": (OURS, "o"), "look": (FRESH, "s"), "run": (OTHER, "^"), "jump": (PAPER, "D")}
     with grid_of_axes(1, 0.5 + 2.6 * len(panels), share=False, lines=len(panels)) as (figure, axes):
         for (title, points), ax in zip(panels.items(), axes, strict=True):
-            for frame, same in points.groupby("frame", sort=False):
-                known = same[same["verb"] != "jump"]
-                x, y = known[["x", "y"]].mean()
-                for point in same.itertuples():
-                    ax.plot([x, point.x], [y, point.y], color=GREY, linewidth=0.5, alpha=0.6)
-                label: dict[str, Any] = {"textcoords": "offset points", "ha": "center"}
-                text = "_ alone" if frame == "_" else frame
-                is_below = (same["y"] > known["y"].max()).any()  # away from its "jump"
-                edge, shift = (known["y"].min(), -13) if is_below else (known["y"].max(), 6)
-                ax.annotate(text, (x, edge), (0, shift), fontsize=SMALL, **label)
+            centres = points[points["verb"] != "jump"].groupby("frame")[["x", "y"]].mean()
+            for n, (frame, x, y) in enumerate(centres.sort_values("y").itertuples()):
+                for point in points[points["frame"] == frame].itertuples():
+                    ax.plot([x, point.x], [y, point.y], color=GREY, linewidth=0.7)
+                # Each name stands in the margin, where it can cover nothing.
+                leader = {
+                    "arrowstyle": "-",
+                    "ls": ":",
+                    "lw": 0.5,
+                    "color": GREY,
+                    "relpos": (0, 0.5),
+                }
+                text, place = "_ alone" if frame == "_" else frame, (1.02, (n + 0.5) / len(centres))
+                ax.annotate(
+                    text,
+                    (x, y),
+                    place,
+                    textcoords=ax.transAxes,
+                    arrowprops=leader,
+                    va="center",
+                    size=SMALL,
+                )
             for verb, same in points.groupby("verb", sort=False):
                 colour, marker = styles[verb]
                 ax.plot(same["x"], same["y"], marker, color=colour, ms=5, alpha=0.8, label=verb)
             ax.set(
                 title=title.replace("\n", ": "), xlabel="First component", ylabel="Second component"
             )
-            ax.margins(0.2)
+            ax.margins(0.1)
             ax.locator_params(nbins=4)
             ax.grid(False)
         legend(figure, axes)
