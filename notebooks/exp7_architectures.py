@@ -315,7 +315,9 @@ chapter.say(
 changed = search.with_readings(store)
 for name, rows in changed.groupby("split", sort=False):
     table = summary(rows, ["reading"], ["train", "test", "oracle", "search errors"])
-    ends = rows.groupby("reading").test.agg(lambda x: f"{x.min():.0f} to {x.max():.0f}")
+    ends = rows.groupby("reading").test.agg(
+        lambda x: f"{plus_minus([x.min()])} to {plus_minus([x.max()])}"
+    )
     table.insert(3, "test, range", table.reading.map(ends))
     chapter.table(table.rename(columns={"reading": f"`{TOP_MODEL[name]}`"}))
 
@@ -326,9 +328,16 @@ chapter.say(
     "Each change has five seeds, and one or another may seem to help. But with nothing "
     f"changed, 95% of random sets of five of our 25 runs average {low['length']:.1f}% to {high['length']:.1f}% on "
     f'length, and {low["addprim_turn_left"]:.0f}% to {high["addprim_turn_left"]:.0f}% on "turn left". '
-    "None of the eight changed means lies above its range. So five seeds cannot show that any of "
+    "On those two splits, none of the eight changed means lies above its range. So five seeds cannot show that any of "
     "these readings would close the gap.",
-    holds=all((others[name] <= high[name]).all() for name in others),
+    holds=all((others[name] <= high[name]).all() for name in search.HARD[:2]),
+)
+on_jump = others["addprim_jump"]
+chapter.say(
+    f'On "jump", the range is {low["addprim_jump"]:.2f}% to {high["addprim_jump"]:.2f}%. The ReLU gives {on_jump["ReLU on the input"]:.2f}% and '
+    f"top dropout {on_jump['top dropout']:.2f}%, so those two may help. But neither reaches the paper's {reported['top-jump']}%.",
+    holds=jump.mean() < on_jump[["ReLU on the input", "top dropout"]].min()
+    and on_jump.max() < reported["top-jump"],
 )
 
 # %% [markdown]

@@ -33,12 +33,14 @@ def _table_1_verdict(verb: str, reading: str, dropout: str) -> str:
 CAUSES = [
     Cause(
         ['Add "jump", top-jump'],
-        "We do not know why `top-jump` gets less of add-jump right than the paper's did. As far as "
-        "25 runs can show, it is neither the luck of our seeds nor the paper's choice of the best "
-        "of 180 networks: no five of our runs reach its figure. The choices that the paper leaves "
-        "open have not been tried on this split.",
+        "`top-jump` gets less of add-jump right than the paper's did, although both get nearly "
+        "nothing. As far as 25 runs can show, the cause is neither the luck of our seeds nor the "
+        "paper's choice of the best of 180 networks: no five of our runs reach its figure. We also "
+        "changed four details of training that the paper leaves open. Averaging the loss is ruled "
+        "out. A ReLU on the input and dropout on the top layer each raise our mean part of the "
+        "way, but five runs of each are too few to be sure. Going on past EOS leaves it as it is.",
         _chance(guesses.TOP_JUMP, "fails", "fails")
-        + _readings(guesses.TOP_JUMP, ["inconclusive"] * 4),
+        + _readings(guesses.TOP_JUMP, ["fails", *["inconclusive"] * 3]),
     ),
     Cause(
         ['Add "turn left", top-turn-left: training accuracy'],
