@@ -16,7 +16,7 @@
 # The SCAN paper ends by asking whether other architectures would do better. Many papers have answered,
 # each on its own choice of splits. Here their methods stand on the same ones, nearly all with one setting
 # for all splits. **The board is not full yet.** The two learners that find rules have been trained everywhere,
-# and they are far ahead. Of the five later networks, only one has a run, and that run fails.
+# and they are far ahead. Three of the five later networks have first runs, on add-jump only.
 
 # %% tags=["parameters", "hide-input"]
 rerun = "one"  # "none" trains nothing; "all" trains every run of this chapter
@@ -168,6 +168,14 @@ show_seeds("cnn", "cnn")
 # %% [markdown] tags=["caption"]
 # *Every run of the convolutional network.*
 
+# %% tags=["remove-input"]
+jump = means.xs("addprim_jump", level="split")
+chapter.say(
+    f"Our one run gets {jump['cnn']:.0f}% of add-jump, where `top-jump` averages {jump['top-jump']:.1f}%. So the wiring alone buys much. But that "
+    f"is well under the published mean of {published('cnn', 'addprim_jump').mean}%, and one run cannot say whether the seed or our code is to blame.",
+    holds=jump["top-jump"] + 20 < jump["cnn"] < published("cnn", "addprim_jump").mean - 20,
+)
+
 # %% [markdown]
 # ## Distances in place of positions
 #
@@ -198,8 +206,20 @@ show_seeds("streams", "syntactic-attention")
 # *Every run of our smaller Syntactic Attention.*
 
 # %% tags=["remove-input"]
-jump = means.xs("addprim_jump", level="split")
-# STREAMS
+streams = runs[runs.method == "syntactic-attention"]
+chapter.say(
+    f"**Ours falls far short of the published {published('syntactic-attention', 'addprim_jump').mean}%.** Every run gets at least "
+    f"{streams.train.min():.1f}% of its training lines right, but the best gets {streams.test.max():.0f}% of the test, and "
+    f"{(streams.test == 0).sum()} of the {len(streams)} get nothing. Do not take ours for the method at its best.",
+    holds=streams.train.min() > 95 and streams.test.max() < 40,
+)
+chapter.say(
+    'A command is read between a start marker and an end marker. When "jump" stands alone, the network can take JUMP from a marker, '
+    'and the end of the answer from "jump". That fits training, and is useless in the test. The first seed\'s weights do just this. Short '
+    "trial runs, which are not published, fell into it with sorted batches, with unsorted ones and with single lines. After the first seed "
+    "had failed, we changed the loss to weigh each line alike, as the authors' single lines do. That did not cure it.",
+    folded="What we know of why",
+)
 
 # %% [markdown]
 # ## A table of words
@@ -217,6 +237,12 @@ show_seeds("lexicon", "lexicon")
 
 # %% [markdown] tags=["caption"]
 # *Every run of our smaller lexicon learner.*
+
+# %% tags=["remove-input"]
+chapter.say(
+    f'Our one run gets {jump["lexicon"]:.0f}% of add-jump. The table gives "jump" its action, and the network has only to point at it.',
+    holds=jump["lexicon"] > 80,
+)
 
 # %% [markdown]
 # ## More to train on

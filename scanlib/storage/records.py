@@ -34,7 +34,10 @@ class Runnable(Protocol):
     """All that the rest of the package knows about a kind of run."""
 
     kind: ClassVar[str]
-    revision: ClassVar[int]  # raised whenever the same specification would give other results
+
+    @property
+    def revision(self) -> int:
+        """Raised whenever the same specification would give other results."""
 
     @property
     def seed(self) -> int: ...

@@ -41,7 +41,11 @@ CONTENDERS = {
     "cnn": Contender("its wiring", published_as="CNN, as chosen for add-jump"),
     "transformer": Contender("its wiring", _SHORTER),
     "relative-transformer": Contender("its wiring", _SHORTER),
-    "syntactic-attention": Contender("its wiring", f"narrower; {_SHORTER}", "Syntactic Attention"),
+    "syntactic-attention": Contender(
+        "its wiring",
+        f"narrower; {_SHORTER}; its loss changed after a first run",
+        "Syntactic Attention",
+    ),
     "lexicon": Contender("a rule for word pairs", f"narrower; {_SHORTER}", "Lexicon, simple rule"),
     "geca": Contender("a rule for new pairs", "on top-jump; no new pair on length", "GECA"),
     "meta-seq2seq": Contender("word classes", "compact; see its chapter's pilots", "Meta seq2seq"),
@@ -80,7 +84,11 @@ FULL_LEADERBOARD = [run for runs in CELLS.values() for run in runs]
 OF_RULES = [run for (method, _), runs in CELLS.items() if method in RULE_LEARNERS for run in runs]
 _ELSEWHERE = {run for runs in (scan.EXPERIMENTS | meta.EXPERIMENTS).values() for run in runs}
 BORROWED = [run for run in dict.fromkeys(FULL_LEADERBOARD) if run in _ELSEWHERE]
-FIRST_SEEDS = CELLS["syntactic-attention", "addprim_jump"][:1]
+FIRST_SEEDS = [
+    run
+    for method, seeds in (("cnn", 1), ("syntactic-attention", 3), ("lexicon", 1))
+    for run in CELLS[method, "addprim_jump"][:seeds]
+]
 EXPERIMENTS = {CHAPTER: [*FIRST_SEEDS, *OF_RULES, *BORROWED]}
 
 ENTRIES = [
@@ -103,7 +111,16 @@ def _claims() -> Iterator[Number]:
             note = CONTENDERS[method].note
             claim = f"{method} on {SPLITS[split]}" + (f" ({note})" if note else "")
             sem = figure.sem and round(figure.sem, 1)
-            yield Number(CHAPTER, claim, figure.citation, figure.mean, runs, count, sem)
+            yield Number(
+                CHAPTER,
+                claim,
+                figure.citation,
+                figure.mean,
+                runs,
+                count,
+                sem,
+                pilot=method == "syntactic-attention",
+            )
 
 
 CLAIMS = list(_claims())

@@ -60,8 +60,8 @@ class Supports(SecondLook):
         outputs: dict[str, Any] = {TRUE: [], ROTATED: [], WITH_BARE: [], READ: []}
         for episodes in self.episodes():
             pairs = episodes[TRUE].support
-            weights = network.memory_attention(pairs, "jump twice")[0]
-            shares = {verb: weights[[verb in x.command for x in pairs]].sum() for verb in VERBS}
+            read = network.memory_attention(pairs, "jump twice")[0]
+            shares = {verb: read[[verb in x.command for x in pairs]].sum() for verb in VERBS}
             outputs[READ].append({verb: round(100 * float(x), 1) for verb, x in shares.items()})
             for name, (support, queries) in episodes.items():
                 answers = network.predict_all(support, [line.command for line in queries])
