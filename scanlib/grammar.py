@@ -77,7 +77,7 @@ class Command:
 
 @cache
 def generate() -> tuple[Command, ...]:
-    """Return every command of the language, as a tuple of `Command`s in alphabetical order."""
+    """Return every command of the language, each a `Command`, as a tuple in alphabetical order."""
     phrases: list[tuple[str, str | None, str | None]] = [(verb, None, None) for verb in VERBS]
     phrases += product([*VERBS, "turn"], [None, *MANNERS], DIRECTIONS)
     clauses = [Clause(*phrase, repeat) for phrase in phrases for repeat in (None, *REPEATS)]
