@@ -150,6 +150,7 @@ def test_every_claim_rests_on_runs_that_its_experiment_declares():
 
 def test_the_scan_paper_s_runs_follow_its_protocol():
     runs = catalog.runs_of({*catalog.OF_THE_PAPER, "full_search"} - {search.CHAPTER})
+    runs = set(runs).difference(*experiments.FOUR_OTHERWISE.values())  # which vary it on purpose
     assert all(run.protocol.departures == [] for run in runs if isinstance(run, NetworkRun))
     assert len(catalog.runs_of(["full_search"])) == 3600
 

@@ -87,12 +87,18 @@ def test_every_setting_has_a_flag_that_reaches_the_run(scanlib, own_files):
     )
     flags = []
     for name, value in (vars(model) | vars(protocol)).items():
+        if name == "sort_trials":  # which cannot go with sort_batches
+            continue
         assert value != (vars(Architecture()) | vars(Protocol()))[name]
         flag = ("--no-" if value is False else "--") + name.replace("_", "-")
         flags += [flag] if isinstance(value, bool) else [flag, value]
     found = json.loads(scanlib("train", *own_files, *flags, "--json").out)
     given = Record.read(found["folder"]).specification
     assert (Architecture(**given["model"]), Protocol(**given["protocol"])) == (model, protocol)
+    found = json.loads(
+        scanlib("train", *own_files, "--trials", 4, "--sort-trials", 2, "--json").out
+    )
+    assert "sort_trials=2" in found["departures"]
 
 
 def test_a_diverged_run_sets_the_exit_status(scanlib, own_files):
@@ -236,7 +242,7 @@ def test_the_published_runs_verify(scanlib):
 def test_the_scorecard_counts_runs_of_the_pytorch_trainer(scanlib, tmp_path):
     copy_of_published(tmp_path, experiments.TORCH_CHECK)
     rows = json.loads(scanlib("scorecard", "--runs", tmp_path, "--json").out)
-    assert [x["runs"] for x in rows if x["claim"].startswith("32 composed")] == [1]
+    assert [x["runs"] for x in rows if x["claim"].startswith("32 composed")] == [1, 0]
 
 
 def test_scorecard(scanlib):

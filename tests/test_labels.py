@@ -60,7 +60,7 @@ def test_your_run_is_drawn_whatever_its_split(chapter, split, panels):
     figure = plots.against_paper(*plots.with_your_run([panel], yours))
     assert len(figure.axes) == panels
     (star,) = (line for line in figure.axes[-1].lines if line.get_label() == "your run")
-    assert star.get_ydata() == yours.test[0]
+    assert star.get_xdata() == yours.test[0]
 
 
 def test_a_figure_that_lacks_your_run_says_so(chapter):

@@ -90,7 +90,9 @@ def test_the_leaderboard_is_that_of_the_published_records(command):  # noqa: F81
     assert len(rows) == len(scanlib.leaderboard())
     (row,) = (x for x in rows if (x["method"], x["split"]) == ("top-jump", "addprim_jump"))
     folders = Store.published().folder.glob("addprim_jump-top-jump-seed-*")
-    scores = [100 * scanlib.Record.read(x).metrics["test_accuracy"] for x in folders]
+    records = [*map(scanlib.Record.read, folders)]
+    usual = [x for x in records if not scanlib.Protocol(**x.specification["protocol"]).departures]
+    scores = [100 * x.metrics["test_accuracy"] for x in usual]
     assert (row["runs"], row["published"]) == (25, 1.2)
     assert [row["mean"], row["sem"]] == pytest.approx(
         [statistics.mean(scores), statistics.stdev(scores) / 5]

@@ -60,6 +60,7 @@ from scanlib.settings import GATES, OPTIMIZERS, PRESETS, SCHEDULES, Architecture
 @click.option("--label-smoothing", type=float, help="[default: 0]")
 @click.option("--keep", type=click.Choice(["last", "best"]), help="Weights.  [default: last]")
 @click.option("--sort-batches", is_flag=True, default=None, help="Batch lines of like length.")
+@click.option("--sort-trials", type=int, help="Sort so many trials at a time.  [default: 1]")
 @click.option("--seed", default=0, show_default=True, help="Also draws a seeded split.")
 @click.option("--engine", type=click.Choice(["compiled", "torch"]), help="[default: compiled]")
 @out_option
