@@ -31,6 +31,7 @@ sphinx:
     html_context:
       default_mode: auto
     html_css_files: [book.css]
+    html_extra_path: [book/moved]  # earlier addresses, which lead on to today's
     html_js_files: [book.js]
     html_math_renderer: mathml
     html_search_scorer: book/tools/scorer.js

@@ -27,7 +27,7 @@ parts:
       - file: notebooks/exp11_input_structure
       - file: notebooks/exp12_vars
       - file: notebooks/exp13_symbol_correctness
-      - file: book/levers
+      - file: notebooks/exp16_levers
   - caption: The verdict
     chapters:
       - file: book/scorecard

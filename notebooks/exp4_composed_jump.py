@@ -228,12 +228,13 @@ chapter.say(
 )
 
 # %% [markdown]
-# ## Can the compiled trainer be trusted?
+# ## A side question: can the compiled trainer be trusted?
 #
 # Our runs come from a [compiled trainer](../book/manual/performance.md), whose gradients our tests show to
 # equal those of a plain PyTorch loop. As a check from end to end, one run with 32 composed
-# commands was trained by the PyTorch loop, for all its trials. Rounding soon sends two runs on
-# different paths, so what matters is whether it lies among the others.
+# commands was trained by the PyTorch loop, for all its trials. It scores much as the compiled runs do.
+#
+# Rounding soon sends two runs on different paths, so what matters is whether it lies among the others.
 
 # %% tags=["remove-input"] mystnb={"image": {"alt": "Learning curves of five compiled runs and one PyTorch run, on training and on test commands."}}
 compiled = store.results(across([composed_split(32)], "top-jump"))

@@ -231,9 +231,12 @@ chapter.say(
 )
 
 # %% [markdown]
-# ## Which state did the paper mean?
+# ## A side question: which state did the paper mean?
 #
-# Our cosines are higher than the paper's. It may have measured something else. An LSTM has a *cell state*
+# Our cosines are higher than the paper's. It may have measured something else, so we tried twelve ways of reading
+# the state. Some come closer, but none gives all of the paper's values.
+#
+# An LSTM has a *cell state*
 # (PyTorch's `c_n`) beside its hidden state (`h_n`), and the state could be read before the end marker, EOS,
 # or after it. Also, the tutorial that the
 # paper cites left dropout on while testing, which adds noise to every state. We measured the same five networks

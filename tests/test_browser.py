@@ -114,6 +114,21 @@ def test_a_chapter_shows_its_experiment_and_links_each_figure_to_its_numbers(pag
         assert page.request.get(link).text().splitlines()[0].endswith(",id,commit")
 
 
+def test_the_old_address_of_the_levers_leads_to_their_chapter(page, site):
+    page.goto(f"{site}book/levers.html#input-structure")
+    expect(page).to_have_url(f"{site}notebooks/exp16_levers.html#input-structure")
+    expect(page.locator("#input-structure > h2")).to_be_in_viewport()
+
+
+def test_a_side_question_shows_its_evidence_on_a_tap(page, site):
+    page.goto(f"{site}notebooks/exp4_composed_jump.html")
+    section = page.locator("section[id^=a-side-question]")
+    expect(section.locator("p").first).to_be_visible()
+    expect(section.locator("img")).to_be_hidden()
+    section.locator("summary").click()
+    expect(section.locator("img")).to_be_visible()
+
+
 def test_the_install_page_opens_with_the_source(page, site):
     page.goto(f"{site}book/manual/installing.html")
     link = page.locator("article a[download]").first.evaluate("a => a.href")

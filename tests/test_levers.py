@@ -6,13 +6,28 @@ from math import log
 import numpy as np
 import pytest
 import torch
+from scipy.stats import ttest_ind
 
-from scanlib import Protocol, draws, grammar, load_split
+from scanlib import Protocol, ScanlibError, draws, grammar, load_split
 from scanlib.machinery.runs import Run
 from scanlib.pairs import Pair
 from scanlib.scoring import Prediction
 from scanlib.storage.predictions import write_predictions
-from scanlib.studies.levers import data, experiments, parser
+from scanlib.storage.store import Store
+from scanlib.studies.levers import analysis, data, experiments, parser
+
+# A run knows its OwnSplit by name alone. These are the lines that seed 3's published runs had.
+DIGESTS = {
+    "aligned_cells": "7b85b55a31e9",
+    "misaligned_cells": "6218f57e7f1f",
+    "irregular_p0": "c8836c966907",
+    "irregular_p10": "7b7bb4695291",
+    "irregular_p25": "abeb7adf8f24",
+    "irregular_p50": "09b5d5fbe2a9",
+    "irregular_p75": "adac848964cd",
+    "addprim_jump+parse": "974a07c177d9",
+    "addprim_jump+blanks": "d3a0e102bebe",
+}
 
 
 def clauses_in(lines):
@@ -49,6 +64,39 @@ def test_irregular_clauses_only_exchange_meanings_and_the_held_out_ones_keep_the
     assert Pair(f"{regular} after {odd}", f"{meaning} {regular.actions}") in test
 
 
+def test_every_clause_but_one_can_be_irregular_and_no_more():
+    assert len(data.exchanges(100, seed=0)[1]) == 86
+    with pytest.raises(ScanlibError, match="percent must be at most 100"):
+        data.irregular(101, seed=0)
+
+
+def test_the_lines_are_those_of_the_published_runs():
+    splits = {run.split for run in experiments.RUNS if isinstance(run, Run)}
+    assert {split.name: split.load(3).digest[:12] for split in splits} == DIGESTS
+
+
+def test_an_effect_is_the_difference_of_means_with_welch_s_interval():
+    store = Store.published()
+    lever = experiments.LEVERS["Other training for top-jump"][0]
+    pulled, control = (
+        [100 * record.metrics["test_accuracy"] for _, record in store.results(runs)]
+        for runs in (experiments.ALIGNED, experiments.MISALIGNED)
+    )
+    low, high = ttest_ind(pulled, control, equal_var=False).confidence_interval()
+    table = analysis.effects(store, {"": [lever]})
+    assert len(table) == 20
+    assert table[["effect", "low", "high"]].iloc[0].tolist() == pytest.approx(
+        [(low + high) / 2, low, high]
+    )
+
+
+def test_with_no_irregular_clause_every_test_command_counts_as_regular():
+    results = Store.published().results(experiments.IRREGULAR[0][:1])
+    accuracy = 100 * results[0].record.metrics["test_accuracy"]
+    assert analysis.regular_right(results, percent=0) == pytest.approx([accuracy])
+    assert analysis.regular_right(results, percent=75) != pytest.approx([accuracy])
+
+
 def test_a_longer_target_ends_in_the_parse_or_in_as_many_blanks():
     command = "jump around left twice after walk right"
     actions = grammar.interpret(command)
@@ -68,7 +116,7 @@ def test_the_actions_and_the_parse_are_scored_apart(tmp_path):
     write_predictions(
         path, [Prediction(x, y, None, False) for x, y in zip(answers, ended, strict=True)]
     )
-    assert experiments._parts_right(Run(split), path) == pytest.approx((60, 40))
+    assert analysis._parts_right(Run(split), path) == pytest.approx((60, 40))
 
 
 def test_blocks_are_the_same_trials_in_another_order_however_they_are_asked_for():

@@ -35,6 +35,17 @@ def _box_asides(app: Sphinx, page: nodes.document) -> None:
             quote.replace_self(nodes.admonition("", title, *quote.children, classes=["warning"]))
 
 
+def _fold_side_questions(app: Sphinx, page: nodes.document) -> None:
+    """A section whose title begins so shows only its first paragraph, until it is opened."""
+    for section in page.findall(nodes.section):
+        if section[0].astext().startswith("A side question:"):
+            section.insert(
+                2, nodes.raw("", "<details><summary>The evidence</summary>", format="html")
+            )
+            section.append(nodes.raw("", "</details>", format="html"))
+
+
 def connect(app: Sphinx) -> None:
     app.connect("source-read", _attach_captions)
     app.connect("doctree-read", _box_asides)
+    app.connect("doctree-read", _fold_side_questions)

@@ -9,7 +9,6 @@ from pathlib import Path
 
 import drawings
 import jupytext
-import levers
 import pandas as pd
 import scorecard_page
 
@@ -42,7 +41,6 @@ def blocks(store: Store) -> dict[str, str]:
     return {
         **scorecard_page.blocks(store),
         "scored": f"```text\n{scanlib.score(EXAMPLE, EXAMPLE_RUN.split)}\n```",
-        "levers": levers.text(store),
         "hardware": _hardware(store),
         "times": _times(store),
         **{

@@ -22,7 +22,7 @@ from scanlib.studies.symbols import experiments as symbols
 from scanlib.studies.translation import experiments as translation
 from scanlib.studies.vars import experiments as vars_study
 
-_LATER: list[Any] = [meta, curriculum, structure, vars_study, symbols, leaderboard, rules]
+_LATER: list[Any] = [meta, curriculum, structure, vars_study, symbols, leaderboard, rules, levers]
 
 # The book's experiments, each under the name of its notebook. The SCAN paper's come first.
 OF_THE_PAPER: dict[str, list[Any]] = scan.EXPERIMENTS | translation.EXPERIMENTS | search.EXPERIMENTS
@@ -34,7 +34,6 @@ EXPERIMENTS: dict[str, list[Runnable]] = OF_THE_PAPER | {
 ON_REQUEST: dict[str, list[Any]] = {
     "full_search": search.FULL_SEARCH,
     "full_leaderboard": leaderboard.FULL_LEADERBOARD,
-    "levers": levers.RUNS,
 }
 
 KINDS: dict[str, type[Runnable]] = {

@@ -15,6 +15,7 @@ from scanlib.plots.style import (
     footnote,
     grid_of_axes,
     legend,
+    stack_of_axes,
 )
 
 __all__ = [
@@ -38,5 +39,6 @@ __all__ = [
     "legend",
     "one_curve",
     "scatters",
+    "stack_of_axes",
     "with_your_run",
 ]

@@ -10,7 +10,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from scanlib.plots.style import FRESH, OURS, PAPER, SMALL, across, grid_of_axes, legend
+from scanlib.plots.style import FRESH, OURS, PAPER, SMALL, across, legend, stack_of_axes
 from scanlib.statistics import decimals, mean_and_sem
 
 
@@ -55,9 +55,8 @@ def against_paper(
     """
     rows = [max(len(panel.groups), min_width) for panel in panels]
     heights = [n * (0.38 if x.paper else 0.28) + 0.1 for n, x in zip(rows, panels, strict=True)]
-    height = 0.6 + sum(heights) + sum(0.35 + 0.25 * bool(panel.title) for panel in panels)
-    with grid_of_axes(1, height, share=False, lines=len(panels)) as (figure, axes):
-        axes[0].get_gridspec().set_height_ratios(heights)  # type: ignore[union-attr]
+    extra = 0.6 + sum(0.35 + 0.25 * bool(panel.title) for panel in panels)
+    with stack_of_axes(heights, extra) as (figure, axes):
         for panel, ax in zip(panels, axes, strict=True):
             for place, group in enumerate(panel.groups):
                 _draw_group(ax, panel, place, group)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
-from scanlib.plots.style import FRESH, GREY, OURS, PAPER, across, footnote, grid_of_axes, legend
+from scanlib.plots.style import FRESH, GREY, OURS, PAPER, across, footnote, legend, stack_of_axes
 from scanlib.statistics import decimals
 
 MARKS = {"Ours": (FRESH, "o"), "Run by scanlib": (OURS, "s"), "Published": (PAPER, "D")}
@@ -17,10 +17,8 @@ def intervals(rows: Sequence[Mapping[str, Any]]) -> Figure:
     """A panel for each split, one above another, with a line for each row."""
     splits = dict.fromkeys(row["split"] for row in rows)
     panels = [[row for row in rows if row["split"] == split] for split in splits]
-    heights = [len(panel) + 1.0 for panel in panels]
-    height = 0.9 + 0.5 * len(panels) + 0.33 * sum(heights)
-    with grid_of_axes(1, height, share=False, lines=len(panels)) as (figure, axes):
-        axes[0].get_gridspec().set_height_ratios(heights)  # type: ignore[union-attr]
+    heights = [0.33 * (len(panel) + 1) for panel in panels]
+    with stack_of_axes(heights, extra=0.9 + 0.5 * len(panels)) as (figure, axes):
         for ax, split, panel in zip(axes, splits, panels, strict=True):
             for place, row in enumerate(panel):
                 colour, marker = MARKS.get(row["group"], (GREY, "o"))

@@ -40,6 +40,14 @@ def grid_of_axes(
         yield figure, list(axes.flat)
 
 
+@contextmanager
+def stack_of_axes(heights: Sequence[float], extra: float) -> Iterator[tuple[Figure, list[Axes]]]:
+    """Axes one under another, of about these heights in inches. Their labels get the `extra`."""
+    with grid_of_axes(1, sum(heights) + extra, share=False, lines=len(heights)) as (figure, axes):
+        axes[0].get_gridspec().set_height_ratios(heights)  # type: ignore[union-attr]
+        yield figure, axes
+
+
 def legend(figure: Figure, axes: Sequence[Axes]) -> None:
     """One legend above all the panels, with each label once."""
     entries: dict[str, Any] = {}

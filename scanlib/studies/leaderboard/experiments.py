@@ -32,6 +32,7 @@ class Contender(NamedTuple):
     given: str  # beyond the split's training pairs
     note: str = ""  # how ours falls short of the published one, or what shaped it
     published_as: str = ""
+    pilot: bool = False  # whether one of our own test scores shaped it
 
 
 _SHORTER = "a shorter run than the paper's"
@@ -45,12 +46,13 @@ CONTENDERS = {
         "its wiring",
         f"narrower; {_SHORTER}; its loss changed after a first run",
         "Syntactic Attention",
+        pilot=True,
     ),
     "lexicon": Contender("a rule for word pairs", f"narrower; {_SHORTER}", "Lexicon, simple rule"),
     "geca": Contender("a rule for new pairs", "on top-jump; no new pair on length", "GECA"),
     "meta-seq2seq": Contender("word classes", "compact; see its chapter's pilots", "Meta seq2seq"),
     "nqg": Contender("the form of rules", "a perceptron stands in for BERT", "NQG"),
-    "rules": Contender("the form of rules", DEVELOPED),
+    "rules": Contender("the form of rules", DEVELOPED, pilot=True),
 }
 
 
@@ -108,18 +110,11 @@ def _claims() -> Iterator[Number]:
     for (method, split), cell in CELLS.items():
         runs = [run for run in cell if run in EXPERIMENTS[CHAPTER]]
         if runs and method in METHODS and (figure := published(method, split)):
-            note = CONTENDERS[method].note
+            note, pilot = CONTENDERS[method].note, CONTENDERS[method].pilot
             claim = f"{method} on {SPLITS[split]}" + (f" ({note})" if note else "")
             sem = figure.sem and round(figure.sem, 1)
             yield Number(
-                CHAPTER,
-                claim,
-                figure.citation,
-                figure.mean,
-                runs,
-                count,
-                sem,
-                pilot=method == "syntactic-attention",
+                CHAPTER, claim, figure.citation, figure.mean, runs, count, sem, pilot=pilot
             )
 
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import cache
 
 from scanlib import grammar
+from scanlib.errors import whole_number
 from scanlib.grammar import VERBS, Clause, Command
 from scanlib.pairs import Pair
 from scanlib.splits import Lines, load_split, shuffled
@@ -25,13 +26,20 @@ def _drawn(among: Iterable[Clause], salt: str) -> list[Clause]:
     return [grammar.parse(line.command).clauses[0] for line in lines]
 
 
+def _performed(command: Command) -> tuple[Clause, ...]:
+    return command.clauses[::-1] if command.conjunction == "after" else command.clauses
+
+
 def _lines(commands: Iterable[Command], meanings: Mapping[Clause, str]) -> Lines:
     """A clause has its usual meaning unless it is given another. "And" and "after" keep theirs."""
-    lines = []
-    for command in commands:
-        performed = command.clauses[:: -1 if command.conjunction == "after" else 1]
-        lines.append(Pair(str(command), " ".join(meanings.get(x, x.actions) for x in performed)))
-    return lines
+    meaning = {x: x.actions for x in clauses()} | dict(meanings)
+    return [Pair(str(x), " ".join(meaning[clause] for clause in _performed(x))) for x in commands]
+
+
+def rows_and_columns(seed: int) -> tuple[list[str], list[Clause]]:
+    """The 4 verbs and the 21 frames, in a random order. A frame is given with "walk" in it."""
+    verbs = [x.verb for x in _drawn(map(Clause, VERBS), f"verbs:{seed}")]
+    return verbs, _drawn((x for x in clauses() if x.verb == "walk"), f"frames:{seed}")
 
 
 def cells(seed: int) -> dict[str, set[Clause]]:
@@ -39,8 +47,7 @@ def cells(seed: int) -> dict[str, set[Clause]]:
 
     The aligned cells are one row and one column. The misaligned ones run along the diagonals.
     """
-    verbs = [x.verb for x in _drawn(map(Clause, VERBS), f"verbs:{seed}")]
-    frames = _drawn((x for x in clauses() if x.verb == "walk"), f"frames:{seed}")
+    verbs, frames = rows_and_columns(seed)
     row = {replace(frame, verb=verbs[0]) for frame in frames}
     column = {replace(frames[0], verb=verb) for verb in verbs}
     diagonals = {replace(frames[n % len(frames)], verb=verbs[n % len(verbs)]) for n in range(24)}
@@ -70,9 +77,10 @@ def exchanges(percent: int, seed: int) -> tuple[set[Clause], dict[Clause, str]]:
 
     Each of those exchanges its meaning with one of about the same length.
     """
+    percent = whole_number("percent", percent, least=0, most=100)
     drawn = _drawn(clauses(), f"irregular:{seed}")
     held_out, others = drawn[:HELD_OUT], drawn[HELD_OUT:]
-    chosen = others[: 2 * round(percent / 100 * len(others) / 2)]
+    chosen = others[: 2 * min(round(percent / 100 * len(others) / 2), len(others) // 2)]
     chosen.sort(key=lambda clause: len(clause.actions.split()))
     return set(held_out), {x: chosen[n ^ 1].actions for n, x in enumerate(chosen)}
 

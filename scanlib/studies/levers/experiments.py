@@ -1,20 +1,21 @@
 """The runs of each lever, and our predictions, which were written before any of them was made."""
 
 from collections.abc import Callable, Sequence
-from functools import cache, partial
+from functools import partial
 from statistics import fmean
 from typing import Any
 
 from scanlib.claims import Conclusion, Finding, accuracies, all_of, beats, exceeds, side
-from scanlib.machinery.run_data import OwnSplit, sorted_split
+from scanlib.machinery.run_data import OwnSplit
 from scanlib.machinery.runs import Run
 from scanlib.settings import Protocol
 from scanlib.statistics import mean_interval
-from scanlib.storage.predictions import read_predictions
-from scanlib.storage.records import PREDICTIONS
 from scanlib.storage.store import Result
+from scanlib.studies.leaderboard import experiments as leaderboard
 from scanlib.studies.levers import data
+from scanlib.studies.levers.analysis import Lever, actions_right, parses_right, symbols_right
 from scanlib.studies.levers.runs import Parsing
+from scanlib.studies.meta import experiments as meta
 
 CHAPTER, PREDICTION = "exp16_levers", "Our prediction"
 SEEDS = range(10)
@@ -43,22 +44,44 @@ _ALL: list[Sequence[Any]] = [ALIGNED, MISALIGNED, BLOCKED, *IRREGULAR.values()]
 RUNS = [run for runs in (*_ALL, WITH_PARSE, WITH_BLANKS, *PARSERS.values()) for run in runs]
 
 
-def part_accuracies(results: Results, part: int) -> list[float]:
-    """For each run with longer targets, the share right before the divider (0), or after it (1)."""
-    return [_parts_right(run, record.file(PREDICTIONS))[part] for run, record in results]
+def _on_add_jump(name: str, told: str, method: str, control: str = "Plain") -> Lever:
+    pulled, left = (meta.METHODS[x][meta.JUMP] for x in (method, control))
+    return Lever(name, "add-jump", told, pulled, left)
 
 
-@cache
-def _parts_right(run: Run, path: Any) -> tuple[float, float]:
-    before, after = [], []
-    for line, answer in zip(sorted_split(run.split, 0).test, read_predictions(path), strict=True):
-        wanted, given = (x.partition(data.DIVIDER) for x in (line.actions, answer.actions))
-        before.append(wanted[:2] == given[:2])
-        after.append(wanted[2] == given[2] and answer.ended)
-    return 100 * fmean(before), 100 * fmean(after)
+def _wiring(method: str) -> Lever:
+    """A network of the leaderboard, with the runs that the book has of it."""
+    contender, trained = (
+        leaderboard.CONTENDERS[method],
+        leaderboard.EXPERIMENTS[leaderboard.CHAPTER],
+    )
+    runs = [run for run in leaderboard.CELLS[method, meta.JUMP] if run in trained]
+    name = f"{method}, reduced" if contender.note else method
+    return Lever(name, "add-jump", contender.given, runs, meta.METHODS["Plain"][meta.JUMP])
 
 
-actions_right, parses_right = (partial(part_accuracies, part=n) for n in range(2))
+LEVERS = {
+    "Other training for top-jump": [
+        Lever("Aligned cells", "new cells", "pairs that differ in one part", ALIGNED, MISALIGNED),
+        Lever("Blocks", "new cells", "which lines are alike", BLOCKED, ALIGNED),
+        Lever("Regular input", "new clauses", "nothing", IRREGULAR[0], IRREGULAR[75]),
+        Lever("The parse", "add-jump", "every parse", WITH_PARSE, WITH_BLANKS, actions_right),
+        _on_add_jump("Swapped words", "which words are verbs", "Swapped words"),
+        _on_add_jump("GECA", "a rule for new pairs", "GECA"),
+    ],
+    "Other training for other networks": [
+        _on_add_jump(
+            "Episodes, compact",
+            "which words are verbs",
+            "Meta seq2seq, own training set",
+            "Meta seq2seq's network, no episodes",
+        ),
+        Lever("Labels", "new parses", "1% of the parses", PARSERS[167], PARSERS[0], symbols_right),
+    ],
+    "Other wiring, against top-jump": [*map(_wiring, ["cnn", "syntactic-attention", "lexicon"])],
+}
+_BESIDE = [run for group in LEVERS.values() for x in group for run in (*x.pulled, *x.control)]
+EXPERIMENTS = {CHAPTER: [*dict.fromkeys([*RUNS, *_BESIDE])]}
 
 
 def _gains_little(lever: Results, control: Results, values: Any = accuracies) -> Finding:
@@ -80,12 +103,12 @@ def _low(bound: float, values: Callable[[Results], list[float]], results: Result
 
 
 def _right_for_the_wrong_reason(results: Results) -> Finding:
-    actions, parses = accuracies(results), accuracies(results, "parse")
+    actions, parses = accuracies(results), symbols_right(results)
     return all_of(_above(95, actions), _under(60, parses)), [fmean(actions), fmean(parses)]
 
 
 def _cured(results: Results) -> Finding:
-    parses = accuracies(results, "parse")
+    parses = symbols_right(results)
     return _above(95, parses), [fmean(parses)]
 
 

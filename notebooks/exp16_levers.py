@@ -1,0 +1,356 @@
+# ---
+# jupyter:
+#   jupytext:
+#     cell_metadata_filter: tags,mystnb,-all
+#     formats: ipynb,py:percent
+#     notebook_metadata_filter: kernelspec,jupytext,-jupytext.text_representation
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # The levers, on SCAN
+#
+# The SCAN paper changed the network, and kept the training as it was. The last chapters did the opposite. Each pulled
+# a *lever*, which is our word for one way of changing the training. But each had a task and a network of its own, so their
+# gains cannot be compared. Here the language is always [SCAN](../book/language.md), and the network is the paper's
+# [`top-jump`](../book/models.md), trained for its 100,000 trials. Does training, more than wiring, decide whether a network composes?
+#
+# **Training matters a great deal, but most levers do not help.** Neither an orderly curriculum nor the parse of every command
+# helps this network with new combinations. A regular language does. On add-jump, the only training that works is training
+# that is told, or is built to guess, that "jump" is like the other verbs. Other wiring can get there too.
+#
+# We wrote down [our predictions](#our-predictions-scored) before we made these runs. Each new condition has ten seeds.
+
+# %% [markdown]
+# ## Do it once
+#
+# Three of the levers change nothing but the training lines, or their order. We build such a set of lines, and train on it. Pasted
+# into a script, these cells work as they are. The first cell holds the choices that you can change, and the sections below explain them.
+
+# %% tags=["parameters"]
+rerun = "one"  # "none" trains nothing; "all" trains every run of this chapter
+seed = 1000
+jobs = None  # runs at a time; None uses every core
+output_dir = None  # where runs and figures go; None is results/local
+trials = 100_000
+condition = "irregular"  # or "aligned", "misaligned", "blocks", "parse", "blanks"
+percent = 25  # of the trained clauses, which "irregular" gives another clause's meaning
+
+# %% tags=["remove-cell"]
+from functools import partial
+
+from scanlib import plots
+from scanlib.book.chapter import Chapter
+from scanlib.claims import accuracies, exceeds
+from scanlib.errors import check_choice
+from scanlib.machinery.runs import Run
+from scanlib.statistics import summary
+from scanlib.studies.levers import analysis, experiments, pictures
+
+chapter = Chapter(
+    "exp16_levers",
+    rerun=rerun,
+    seed=seed,
+    jobs=jobs,
+    output_dir=output_dir,
+    trials=trials,
+    own=["condition", "percent"],
+)
+check_choice(
+    "condition", condition, ["irregular", "aligned", "misaligned", "blocks", "parse", "blanks"]
+)
+store = chapter.store()
+
+# %% tags=["once"]
+import scanlib
+from scanlib.studies.levers.data import irregular, longer_targets, table
+
+if condition == "irregular":
+    train, test = irregular(percent, seed)
+elif condition in ("parse", "blanks"):
+    train, test = longer_targets(condition, seed)
+else:
+    train, test = table("misaligned" if condition == "misaligned" else "aligned", seed)
+data = scanlib.Split(condition, train, test)
+protocol = scanlib.Protocol(trials, sort_trials=4000 if condition == "blocks" else 1)
+
+changed = [line for line in data.train if line.actions != scanlib.interpret(line.command)]
+print(data)
+print(f"{len(changed):,} training lines are not SCAN's own.")
+print(*sorted(changed, key=lambda line: len(line.command))[:3], sep="\n")
+
+# %% tags=["nbval-ignore-output", "remove-cell"]
+planned = chapter.announce(Run(data, "top-jump", seed=seed, protocol=protocol))
+data, protocol = planned.split, planned.protocol  # unchanged, unless a test shortens the run
+
+# %% tags=["once", "nbval-ignore-output"]
+if rerun == "one":
+    record = scanlib.train(
+        data, "top-jump", seed=seed, protocol=protocol, out=output_dir, force=True
+    )
+
+# %% tags=["once", "nbval-ignore-output", "remove-input"] mystnb={"image": {"alt": "The training loss, and the accuracy on training and on test lines, as one network trains."}}
+if rerun == "one":
+    chapter.report(record)
+    chapter.show_curve(record)
+
+# %% [markdown] tags=["caption"]
+# *The learning curve of this one run. Accuracy is on fixed samples of the training and the test commands.*
+
+# %% [markdown]
+# The figures from here on are from the *published runs*, which we trained beforehand.
+#
+# ## Order
+#
+# [People learn two rules better](exp10_curriculum.ipynb) from examples that differ in one thing at a time. SCAN has two such things.
+# A *clause* is a command with no "and" or "after". Most clauses are one of 4 verbs in one of 21 *frames*, such as
+# "_ left twice". That makes a table of 84 *cells*, and we train on 24 of them. *Aligned* cells show one verb in every
+# frame, and every verb in one frame. *Misaligned* cells are scattered, but have every verb and every frame too.
+
+# %% tags=["remove-input"] mystnb={"image": {"alt": "Two tables of verbs by frames. In one, the trained cells fill a row and a column. In the other they lie along diagonals."}}
+cells = pictures.cells(seed=0)
+chapter.show("task", pictures.layouts(cells), cells)
+
+# %% [markdown] tags=["caption"]
+# *The two layouts, as seed 0 draws them. Both are tested on the cells that neither trains on.*
+
+# %% [markdown]
+# The network trains on all 3,570 commands that can be made from its cells and the clauses with "turn". A test command is a new cell,
+# alone or joined to a clause with "turn".
+#
+# A third condition gives the aligned commands in *blocks*. It has the very same trials, but each stretch of 4,000 is in
+# alphabetical order. So "walk left and turn left" is followed by other commands that begin with "walk left and".
+
+# %% tags=["remove-input"] mystnb={"image": {"alt": "Accuracy on new cells and on the training lines, after misaligned cells, aligned cells, and aligned cells in blocks."}}
+orders = {
+    "Misaligned": experiments.MISALIGNED,
+    "Aligned": experiments.ALIGNED,
+    "Aligned, in blocks": experiments.BLOCKED,
+}
+order = analysis.scores(store, orders, test=accuracies, train=analysis.trained_right)
+titles = {"test": "New cells", "train": "Training lines"}
+panels = [plots.Panel(order, "condition", title=title, y=y) for y, title in titles.items()]
+chapter.show("order", plots.against_paper(*panels, ylabel="Accuracy (%)"), order)
+
+# %% [markdown] tags=["caption"]
+# *Dots are runs, and bars are their mean ± its standard error (SEM).*
+
+# %% tags=["remove-input"]
+misaligned, aligned, blocks = (order[order.condition == name] for name in orders)
+chapter.say(
+    f"Aligned cells help people, but they harm this network: it gets {aligned.test.mean():.0f}% of the new cells, against "
+    f"{misaligned.test.mean():.0f}% from misaligned ones. The likely reason is that the layouts cannot show the verbs equally often. Misaligned cells "
+    'show each verb in six frames. Aligned cells show three of the verbs in just one, much as add-jump does with "jump".',
+    holds=exceeds(misaligned.test, aligned.test),
+)
+chapter.say(
+    f"Blocks give {blocks.test.mean():.0f}%, which we cannot tell from shuffled trials. They also make the network forget: it ends with "
+    f"{blocks.train.mean():.0f}% of its training lines right, against {aligned.train.mean():.0f}%. The network that gained from blocks in the earlier "
+    "chapter had gates which were made for its task. This one has no such gates.",
+    holds=exceeds(blocks.test, aligned.test) is None and exceeds(aligned.train, blocks.train),
+)
+
+# %% [markdown]
+# ## Input structure
+#
+# [A more regular language](exp11_input_structure.ipynb) should be learned more systematically. SCAN is as regular as can be, so we pull this
+# lever backwards. Of its 102 clauses we hold out 15, with every command that has one of them. Then we make some of the other 87 *irregular*: each exchanges
+# its meaning with a clause of about the same length. So "walk left" may now mean what "run twice" did.
+#
+# The held-out clauses always keep their meanings, so the rules would get them right. But a test command may join one to an irregular clause. To see the rules
+# alone at work, we also score just the test commands whose clauses are all regular in every condition.
+
+# %% tags=["remove-input"] mystnb={"image": {"alt": "Accuracy on held-out clauses falls as more of the other clauses are irregular, while accuracy on the training lines does not."}}
+regular = partial(analysis.regular_right, percent=max(experiments.IRREGULAR))
+structure = analysis.scores(
+    store, experiments.IRREGULAR, test=accuracies, regular=regular, train=analysis.trained_right
+)
+titles = {
+    "test": "Test commands",
+    "regular": "Wholly regular test commands",
+    "train": "Training lines",
+}
+panels = [
+    plots.Panel(structure, "condition", "Irregular clauses (%)", title, y)
+    for y, title in titles.items()
+]
+chapter.show("structure", plots.against_paper(*panels, ylabel="Accuracy (%)"), structure)
+
+# %% [markdown] tags=["caption"]
+# *Dots are runs, and bars are their mean ± SEM. Each seed draws its own held-out and irregular clauses.*
+
+# %% tags=["remove-input"]
+by_share = structure.groupby("condition")[[*titles]].mean()
+chapter.say(
+    f"With no irregular clause, the network gets {by_share.test[0]:.0f}% of the test. With a quarter irregular it gets {by_share.test[25]:.0f}%, "
+    f"and with three quarters {by_share.test[75]:.0f}%. The wholly regular commands fall too, to {by_share.regular[75]:.0f}%. Yet it always learns its training lines, "
+    f"to {by_share.train.min():.0f}% or more on average. So it learns the exceptions by heart, and loses the rules. Regular input is needed, then. But it is "
+    "not enough, since add-jump is wholly regular, and the network fails there.",
+    holds=by_share.test.is_monotonic_decreasing
+    and by_share.regular[75] < by_share.regular[0] - 50
+    and by_share.train.min() > 90,
+)
+
+# %% [markdown]
+# ## Supervision target
+#
+# [VARS](exp12_vars.ipynb) trains a network to give the structure of its input, as well as the answer. A command's structure is its *parse*, which says what
+# each word acts on. We write it with each word before those that it acts on, and add it to every target of add-jump. A control has as many blanks in its place, so that
+# its targets are as long, but tell it nothing about structure.
+#
+# | Condition | The target for "jump left twice" |
+# | --- | --- |
+# | Parse | LTURN JUMP LTURN JUMP \| twice left jump |
+# | Blanks | LTURN JUMP LTURN JUMP \| \_ \_ \_ |
+#
+# **This is not VARS.** VARS gives the structure as one vector, from an output layer of its own. It also puts each symbol in a random slot, which it marks
+# in the input. Here the network and its input are unchanged, and the parse is only a longer answer. That comes after the actions, so it can help them only
+# through what training makes the network learn. Like VARS, it is extra supervision, which the paper's networks never had.
+
+# %% tags=["remove-input"]
+targets = {"Parse": experiments.WITH_PARSE, "Blanks": experiments.WITH_BLANKS}
+parts = {
+    "Training lines": analysis.trained_right,
+    "Test: actions": analysis.actions_right,
+    "Test: parse or blanks": analysis.parses_right,
+}
+target = analysis.scores(store, targets, **parts)
+chapter.table(summary(target, ["condition"], [*parts]))
+fitted, actions, rest = (target.groupby("condition")[part].mean() for part in parts)
+chapter.say(
+    f"These are percentages, as the mean ± SEM. The network learns to give both parts for {fitted['Parse']:.0f}% of its training lines. But in the test it gets "
+    f'{actions["Parse"]:.1f}% of the actions, against {actions["Blanks"]:.1f}% with blanks. The parse fails as well. Writing "jump" into a parse where it '
+    "has never stood is the same problem as writing JUMP there.",
+    holds=fitted["Parse"] > 90 and actions.max() < 5 and rest["Parse"] < 5,
+)
+
+# %% [markdown]
+# ## Symbol correctness
+#
+# We could build the rules in. Let a network give only the parse, and let SCAN's own interpreter turn that into actions. But
+# [a network can be right about every answer and wrong about its symbols](exp13_symbol_correctness.ipynb). SCAN leaves room for that: its
+# 20,910 commands have only 9,228 meanings. For example, "walk and run" has the same actions as "run after walk".
+#
+# This needs **another network**. Our *parser* is a small GRU that chooses the conjunction, and each clause's words. It trains on a random 80% of the
+# commands, to make the right actions likely by any parse that gives them. For a few commands it may also get the true parse, which we call a *label*.
+# The interpreter hands it SCAN's meanings, so its scores cannot be compared with those of `top-jump`.
+
+# %% tags=["remove-input"] mystnb={"image": {"alt": "The parser's accuracy on actions and on parses, against the number of labelled parses."}}
+symbols = analysis.scores(
+    store, experiments.PARSERS, actions=accuracies, parses=analysis.symbols_right
+)
+panels = [plots.Panel(symbols, "condition", "Labels", y.title(), y) for y in ("actions", "parses")]
+chapter.show("symbols", plots.against_paper(*panels), symbols)
+
+# %% [markdown] tags=["caption"]
+# *The parser, on the other 20% of the commands. Dots are runs, and bars are their mean ± SEM. 167 labels are 1% of the training commands.*
+
+# %% tags=["remove-input"]
+misled = ((symbols.actions > 95) & (symbols.parses < 95)).groupby(symbols.condition).sum()
+unlabelled = symbols[symbols.condition == 0].assign(
+    mirrored=analysis.mirrored(store.results(experiments.PARSERS[0]))
+)
+chapter.say(
+    f"With no labels, the parser gets {unlabelled.actions.mean():.1f}% of the actions, but only {unlabelled.parses.mean():.0f}% of the parses. "
+    f"The seed decides: {misled[0]} of the {len(unlabelled)} runs are right about the actions and wrong about many parses. Their mistake is to read "
+    '"x and y" as "y after x", or the other way round, or both. No action can ever show that. The other runs find the true parses with no help.',
+    holds=1 < misled[0] < len(unlabelled)
+    and min(unlabelled.actions.min(), (unlabelled.parses + unlabelled.mirrored).min()) > 95,
+)
+chapter.say(
+    f"Two labels cure it: the worst run then gets {symbols[symbols.condition == 2].parses.min():.1f}% of the parses. "
+    "So few are enough because the parser has only that one choice to settle, which it then makes alike for all commands.",
+    holds=symbols[symbols.condition > 0].parses.min() > 95,
+)
+
+# %% [markdown]
+# ## What each lever buys
+#
+# Two more levers were tried on SCAN in earlier chapters, with three seeds. [*Augmentation*](exp9_augmentation.ipynb) makes new training pairs by swapping words.
+# It is either told which words are verbs, or guesses which are alike, as GECA does. [*Episodes*](exp8_meta_seq2seq.ipynb) keep changing what the verbs
+# mean, and so need a network with a memory for their present meanings. Below them stand the networks of [the leaderboard](exp14_leaderboard.ipynb),
+# which change the wiring and keep the training pairs.
+
+# %% tags=["remove-input"] mystnb={"image": {"alt": "Each lever's gain in accuracy over its control, with a 95% interval, beside what the lever is told and what it is tested on."}}
+effects = analysis.effects(store, experiments.LEVERS)
+chapter.show("effects", pictures.effects(effects), effects)
+
+# %% [markdown] tags=["caption"]
+# *Each dot is the mean with a lever less the mean without it, and each line is a 95% interval for that difference (Welch's). One run gives no interval.
+# Only rows with the same test can be ranked. Regular input is set against three quarters irregular, and episodes against the same compact network with no
+# episodes and no memory. The other networks train as their own papers do, or for less time.*
+
+# %% tags=["remove-input"]
+gain = effects.groupby("lever").effect.first()
+chapter.say(
+    "**So does training matter more than wiring? Not by these runs.** Either one can solve add-jump. With the wiring fixed, swapped words gain "
+    f"{gain['Swapped words']:.0f} points and GECA gains {gain['GECA']:.0f}. With the training pairs fixed, our smaller lexicon learner gains "
+    f"{gain['lexicon, reduced']:.0f}, and the convolutional network gains {gain['cnn']:.0f}, although those two figures are from one run each. And either one can fail: "
+    f"the parse gains {gain['The parse']:.1f} points, and our smaller Syntactic Attention {gain['syntactic-attention, reduced']:.0f}, which is far below its published figure.",
+    holds=min(gain[["Swapped words", "GECA", "lexicon, reduced"]]) > 80
+    and 20 < gain["cnn"] < 80
+    and max(gain[["The parse", "syntactic-attention, reduced"]]) < 20
+    and ((effects.lever == "cnn") & (effects.condition == "with")).sum() == 1,
+)
+
+# %% [markdown]
+# ## What they share
+#
+# No lever is free. Someone chooses the order, makes the language regular, writes down each parse, or says which words are alike. That choice carries
+# knowledge of the answer. The methods that solve add-jump all carry one piece of it: that a verb can stand wherever another can. It hardly matters whether that comes
+# as data or as wiring. Where nobody has put the knowledge in, they fail: none of them solves [the length split](exp3_length.ipynb), as far as we have run them.
+# So when a network is said to generalize systematically, ask what it was told.
+#
+# Then ask whether something simpler does as well. In the earlier chapters, copying the nearest scene matched the networks, and
+# random slots came near VARS within our budget. Swapped words came near episodes on add-jump, although not on "around right".
+#
+# ## Our predictions, scored
+#
+# The [scorecard](../book/scorecard.md) explains the verdicts.
+
+# %% tags=["remove-input"]
+chapter.show_claims()
+
+# %% [markdown]
+# ## Rerun it
+#
+# ```bash
+# papermill notebooks/exp16_levers.ipynb results/local/exp16_levers.ipynb --log-output
+# ```
+#
+# This runs the whole notebook. As given, the command took <!-- generated: time_exp16_levers --><!-- end -->.
+# Try `-p percent 100`, or `-p condition blocks`. The manual has [every parameter](../book/manual/rerunning.md).
+#
+# ## Exercises
+#
+# 1. Suppose that a parser chose at random among the parses that give the right actions. How often would it give the true one?
+#
+#    <details><summary>Solution</summary>
+#
+#    If five commands share a meaning, it gets each of them right one time in five. So each meaning is worth one command.
+#
+#    ```python
+#    import scanlib
+#
+#    commands = scanlib.generate()
+#    meanings = {command.actions for command in commands}
+#    print(f"{len(meanings):,} of {len(commands):,}: {len(meanings) / len(commands):.0%}")
+#    ```
+#
+#    ```text
+#    9,228 of 20,910: 44%
+#    ```
+#
+#    </details>
+#
+# 2. Why do we never make a held-out clause irregular?
+#
+#    <details><summary>Solution</summary>
+#
+#    Nothing in training would tell its meaning, so even a perfect learner would fail. Accuracy would then have to fall as more clauses were
+#    irregular, and we would have learned nothing about the network.
+#
+#    </details>
