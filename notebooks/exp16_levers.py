@@ -218,7 +218,9 @@ parts = {
     "Test: parse or blanks": analysis.parses_right,
 }
 target = analysis.scores(store, targets, **parts)
-chapter.table(summary(target, ["condition"], [*parts]))
+chapter.table(
+    summary(target, ["condition"], [*parts]).drop(columns="runs").rename(columns=str.capitalize)
+)
 fitted, actions, rest = (target.groupby("condition")[part].mean() for part in parts)
 chapter.say(
     f"These are percentages, as the mean ± SEM. The network learns to give both parts for {fitted['Parse']:.0f}% of its training lines. But in the test it gets "
@@ -234,7 +236,7 @@ chapter.say(
 # [a network can be right about every answer and wrong about its symbols](exp13_symbol_correctness.ipynb). SCAN leaves room for that: its
 # 20,910 commands have only 9,228 meanings. For example, "walk and run" has the same actions as "run after walk".
 #
-# This needs **another network**. Our *parser* is a small GRU that chooses the conjunction, and each clause's words. It trains on a random 80% of the
+# This needs **another network**. Our *parser* is a small recurrent network, trained on 1,000 batches, that chooses the conjunction, and each clause's words. It trains on a random 80% of the
 # commands, to make the right actions likely by any parse that gives them. For a few commands it may also get the true parse, which we call a *label*.
 # The interpreter hands it SCAN's meanings, so its scores cannot be compared with those of `top-jump`.
 
@@ -271,7 +273,7 @@ chapter.say(
 #
 # Two more levers were tried on SCAN in earlier chapters, with three seeds. [*Augmentation*](exp9_augmentation.ipynb) makes new training pairs by swapping words.
 # It is either told which words are verbs, or guesses which are alike, as GECA does. [*Episodes*](exp8_meta_seq2seq.ipynb) keep changing what the verbs
-# mean, and so need a network with a memory for their present meanings. Below them stand the networks of [the leaderboard](exp14_leaderboard.ipynb),
+# mean, and so need a network with a memory for their present meanings. Ours is smaller than its paper's. Below them stand the networks of [the leaderboard](exp14_leaderboard.ipynb),
 # which change the wiring and keep the training pairs.
 
 # %% tags=["remove-input"] mystnb={"image": {"alt": "Each lever's gain in accuracy over its control, with a 95% interval, beside what the lever is told and what it is tested on."}}
@@ -300,8 +302,9 @@ chapter.say(
 # ## What they share
 #
 # No lever is free. Someone chooses the order, makes the language regular, writes down each parse, or says which words are alike. That choice carries
-# knowledge of the answer. The methods that solve add-jump all carry one piece of it: that a verb can stand wherever another can. It hardly matters whether that comes
-# as data or as wiring. Where nobody has put the knowledge in, they fail: none of them solves [the length split](exp3_length.ipynb), as far as we have run them.
+# knowledge of the answer. The methods that solve add-jump all carry the piece that it needs: a verb keeps its action, and can stand wherever
+# another can. That works as data, and it works as wiring. But it buys nothing else, and neither GECA nor episodes help on
+# [the length split](exp9_augmentation.ipynb). Only the convolutional network gains without being told about words, and it gains less.
 # So when a network is said to generalize systematically, ask what it was told.
 #
 # Then ask whether something simpler does as well. In the earlier chapters, copying the nearest scene matched the networks, and

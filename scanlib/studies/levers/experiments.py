@@ -49,36 +49,37 @@ def _on_add_jump(name: str, told: str, method: str, control: str = "Plain") -> L
     return Lever(name, "add-jump", told, pulled, left)
 
 
-def _wiring(method: str) -> Lever:
+def _wiring(method: str, told: str) -> Lever:
     """A network of the leaderboard, with the runs that the book has of it."""
-    contender, trained = (
-        leaderboard.CONTENDERS[method],
-        leaderboard.EXPERIMENTS[leaderboard.CHAPTER],
-    )
+    trained = leaderboard.EXPERIMENTS[leaderboard.CHAPTER]
     runs = [run for run in leaderboard.CELLS[method, meta.JUMP] if run in trained]
-    name = f"{method}, reduced" if contender.note else method
-    return Lever(name, "add-jump", contender.given, runs, meta.METHODS["Plain"][meta.JUMP])
+    name = f"{method}, reduced" if leaderboard.CONTENDERS[method].note else method
+    return Lever(name, "add-jump", told, runs, meta.METHODS["Plain"][meta.JUMP])
 
 
 LEVERS = {
     "Other training for top-jump": [
-        Lever("Aligned cells", "new cells", "pairs that differ in one part", ALIGNED, MISALIGNED),
+        Lever("Aligned cells", "new cells", "how single parts change", ALIGNED, MISALIGNED),
         Lever("Blocks", "new cells", "which lines are alike", BLOCKED, ALIGNED),
         Lever("Regular input", "new clauses", "nothing", IRREGULAR[0], IRREGULAR[75]),
         Lever("The parse", "add-jump", "every parse", WITH_PARSE, WITH_BLANKS, actions_right),
-        _on_add_jump("Swapped words", "which words are verbs", "Swapped words"),
-        _on_add_jump("GECA", "a rule for new pairs", "GECA"),
+        _on_add_jump("Swapped words", "the verbs and their actions", "Swapped words"),
+        _on_add_jump("GECA", "how to guess alike words", "GECA"),
     ],
     "Other training for other networks": [
         _on_add_jump(
             "Episodes, compact",
-            "which words are verbs",
+            "the verbs and their actions",
             "Meta seq2seq, own training set",
             "Meta seq2seq's network, no episodes",
         ),
         Lever("Labels", "new parses", "1% of the parses", PARSERS[167], PARSERS[0], symbols_right),
     ],
-    "Other wiring, against top-jump": [*map(_wiring, ["cnn", "syntactic-attention", "lexicon"])],
+    "Other wiring, against top-jump": [
+        _wiring("cnn", "nothing about SCAN"),
+        _wiring("syntactic-attention", "that meaning ignores order"),
+        _wiring("lexicon", "that words keep their actions"),
+    ],
 }
 _BESIDE = [run for group in LEVERS.values() for x in group for run in (*x.pulled, *x.control)]
 EXPERIMENTS = {CHAPTER: [*dict.fromkeys([*RUNS, *_BESIDE])]}

@@ -44,10 +44,12 @@ def effects(runs: pd.DataFrame) -> Figure:
         for ax, (group, each) in zip(axes, groups, strict=True):
             for place, (lever, rows) in enumerate(each.groupby("lever", sort=False)):
                 first, count = rows.iloc[0], (rows.condition == "with").sum()
-                about = f"Told {first.told}. Tested on {first.test}."
+                about = f"Told {first.told}. Test: {first.test}."
                 ax.text(-48, place - 0.28, lever, weight="bold", size=plots.SMALL, va="center")
                 ax.text(-48, place - 0.02, about, color=plots.GREY, size=plots.SMALL, va="center")
-                size = f"{first.effect:+.1f}, from {count} run{'s' if count > 1 else ''}"
+                size = f"{first.effect:+.1f} ({count} run{'s' if count > 1 else ''})".replace(
+                    "-", "−"
+                )
                 ax.text(
                     118,
                     place - 0.28,
