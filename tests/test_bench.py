@@ -106,10 +106,10 @@ def test_the_command_line_stores_and_lists(command, tmp_path):  # noqa: F811
 def test_every_kind_of_run_is_listed_and_a_damaged_one_is_named(tmp_path):
     for record in {x.kind: x for x in Store.published().records()}.values():
         last = shutil.copytree(record.folder, tmp_path / record.folder.name)
-    assert scanlib.list_runs(tmp_path).kind.nunique() == 11
+    assert scanlib.list_runs(tmp_path).kind.nunique() == 12
     (last / "record.json").write_text("{", "utf-8")
     with pytest.warns(UserWarning, match=last.name):
-        assert len(scanlib.list_runs(tmp_path)) == 10
+        assert len(scanlib.list_runs(tmp_path)) == 11
 
 
 @pytest.fixture
@@ -156,7 +156,8 @@ def wide(tmp_path_factory):
 def test_the_table_has_every_run_of_the_book_and_every_figure_s_source(wide):
     def is_on_these(record):
         name = (record.specification.get("data") or {"name": ""})["name"]
-        return name.partition("+")[0] in {*wide.split}
+        split, _, change = name.partition("+")
+        return split in {*wide.split} and change not in ("parse", "blanks")  # which change the test
 
     ours = wide[wide.source == "scanlib"]
     assert {*ours.ids.explode()} == {x.id for x in Store.published().records() if is_on_these(x)}

@@ -30,6 +30,8 @@ ROWS = [
 ]
 ROW_OF = {name: n for n, row in enumerate(ROWS) for name in row.split()}
 
+COMPARING = ("leaderboard", "levers", "rules")  # the studies that may draw on others
+
 
 def import_graph(package):
     """What each module imports of the package, wherever in its text it does so."""
@@ -56,7 +58,7 @@ def test_imports_flow_one_way_with_no_circle():
     graphlib.TopologicalSorter(graph).prepare()
     for importer, imported in ((x.split("."), y.split(".")) for x in graph for y in graph[x]):
         assert ROW_OF[imported[0]] <= ROW_OF[importer[0]], (importer, imported)
-        if imported[0] == importer[0] == "studies" and importer[1] not in ("leaderboard", "rules"):
+        if imported[0] == importer[0] == "studies" and importer[1] not in COMPARING:
             assert imported[1] in (importer[1], "stacked", "entry"), (importer, imported)
 
 
