@@ -13,21 +13,23 @@
 # %% [markdown]
 # # The levers, on SCAN
 #
-# The SCAN paper changed the network, and kept the training as it was. The last chapters did the opposite. Each pulled
-# a *lever*, which is our word for one way of changing the training. But each had a task and a network of its own, so their
-# gains cannot be compared. Here the language is always [SCAN](../book/language.md), and the network is the paper's
-# [`top-jump`](../book/models.md), trained for its 100,000 trials. Does training, more than wiring, decide whether a network composes?
+# Does training, more than wiring, decide whether a network can put known words together in new ways? By *wiring* we mean the
+# architecture. A *lever* is our word for one way of changing the training: which examples come in what order, how regular the
+# language is, or what the network must give as its answer.
 #
-# **Training matters a great deal, but most levers do not help.** Neither an orderly curriculum nor the parse of every command
-# helps this network with new combinations. A regular language does. On add-jump, the only training that works is training
-# that is told, or is built to guess, that "jump" is like the other verbs. Other wiring can get there too.
+# The last chapters tried each lever on a task and a network of its own. Here the language is always [SCAN](../book/language.md). Unless
+# we say otherwise, the network is the paper's [`top-jump`](../book/models.md), and it trains for 100,000 *trials*, of one example each.
+#
+# **An orderly curriculum does not help this network. Nor does teaching it each command's structure. A regular language matters greatly,
+# but is not enough.** *Add-jump* is the split that trains on "jump" only alone, and tests it in longer commands. The methods that solve it all
+# treat "jump" like the other verbs, and they can do so through the training or through the wiring.
 #
 # We wrote down [our predictions](#our-predictions-scored) before we made these runs. Each new condition has ten seeds.
 
 # %% [markdown]
 # ## Do it once
 #
-# Three of the levers change nothing but the training lines, or their order. We build such a set of lines, and train on it. Pasted
+# A *line* is a command with its actions. Those three levers change nothing but the training lines, or their order. We build such a set of lines, and train on it. Pasted
 # into a script, these cells work as they are. The first cell holds the choices that you can change, and the sections below explain them.
 
 # %% tags=["parameters"]
@@ -98,7 +100,7 @@ if rerun == "one":
     chapter.show_curve(record)
 
 # %% [markdown] tags=["caption"]
-# *The learning curve of this one run. Accuracy is on fixed samples of the training and the test commands.*
+# *The learning curve of this one run. Accuracy is on fixed samples of the training and the test commands, and counts the whole target.*
 
 # %% [markdown]
 # The figures from here on are from the *published runs*, which we trained beforehand.
@@ -141,15 +143,14 @@ chapter.show("order", plots.against_paper(*panels, ylabel="Accuracy (%)"), order
 # %% tags=["remove-input"]
 misaligned, aligned, blocks = (order[order.condition == name] for name in orders)
 chapter.say(
-    f"Aligned cells help people, but they harm this network: it gets {aligned.test.mean():.0f}% of the new cells, against "
-    f"{misaligned.test.mean():.0f}% from misaligned ones. The likely reason is that the layouts cannot show the verbs equally often. Misaligned cells "
-    'show each verb in six frames. Aligned cells show three of the verbs in just one, much as add-jump does with "jump".',
+    f"Aligned cells help people. But this network gets {aligned.test.mean():.0f}% of the new cells from them, against "
+    f"{misaligned.test.mean():.0f}% from misaligned ones. Alignment itself may not be to blame, since the layouts cannot show the verbs equally often. "
+    'Misaligned cells show each verb in six frames. Aligned cells show each tested verb in just one, much as add-jump does with "jump".',
     holds=exceeds(misaligned.test, aligned.test),
 )
 chapter.say(
     f"Blocks give {blocks.test.mean():.0f}%, which we cannot tell from shuffled trials. They also make the network forget: it ends with "
-    f"{blocks.train.mean():.0f}% of its training lines right, against {aligned.train.mean():.0f}%. The network that gained from blocks in the earlier "
-    "chapter had gates which were made for its task. This one has no such gates.",
+    f"{blocks.train.mean():.0f}% of its training lines right, against {aligned.train.mean():.0f}%.",
     holds=exceeds(blocks.test, aligned.test) is None and exceeds(aligned.train, blocks.train),
 )
 
@@ -158,10 +159,10 @@ chapter.say(
 #
 # [A more regular language](exp11_input_structure.ipynb) should be learned more systematically. SCAN is as regular as can be, so we pull this
 # lever backwards. Of its 102 clauses we hold out 15, with every command that has one of them. Then we make some of the other 87 *irregular*: each exchanges
-# its meaning with a clause of about the same length. So "walk left" may now mean what "run twice" did.
+# its meaning with another, paired off in order of length. So "walk left" may now mean what "run twice" did.
 #
-# The held-out clauses always keep their meanings, so the rules would get them right. But a test command may join one to an irregular clause. To see the rules
-# alone at work, we also score just the test commands whose clauses are all regular in every condition.
+# The held-out clauses always keep their meanings, so SCAN's rules would get them right. But a test command may have an irregular clause as well. So the
+# middle panel scores only test commands that have none, and these are the same commands at every percentage.
 
 # %% tags=["remove-input"] mystnb={"image": {"alt": "Accuracy on held-out clauses falls as more of the other clauses are irregular, while accuracy on the training lines does not."}}
 regular = partial(analysis.regular_right, percent=max(experiments.IRREGULAR))
@@ -187,8 +188,8 @@ by_share = structure.groupby("condition")[[*titles]].mean()
 chapter.say(
     f"With no irregular clause, the network gets {by_share.test[0]:.0f}% of the test. With a quarter irregular it gets {by_share.test[25]:.0f}%, "
     f"and with three quarters {by_share.test[75]:.0f}%. The wholly regular commands fall too, to {by_share.regular[75]:.0f}%. Yet it always learns its training lines, "
-    f"to {by_share.train.min():.0f}% or more on average. So it learns the exceptions by heart, and loses the rules. Regular input is needed, then. But it is "
-    "not enough, since add-jump is wholly regular, and the network fails there.",
+    f"to {by_share.train.min():.0f}% or more on average. So irregular clauses stop it generalizing. We cannot say whether that is because they mislead it, or because "
+    "fewer regular ones are left to learn from. And regular input is not enough: add-jump is wholly regular, and the network fails there.",
     holds=by_share.test.is_monotonic_decreasing
     and by_share.regular[75] < by_share.regular[0] - 50
     and by_share.train.min() > 90,
@@ -206,9 +207,9 @@ chapter.say(
 # | Parse | LTURN JUMP LTURN JUMP \| twice left jump |
 # | Blanks | LTURN JUMP LTURN JUMP \| \_ \_ \_ |
 #
-# **This is not VARS.** VARS gives the structure as one vector, from an output layer of its own. It also puts each symbol in a random slot, which it marks
-# in the input. Here the network and its input are unchanged, and the parse is only a longer answer. That comes after the actions, so it can help them only
-# through what training makes the network learn. Like VARS, it is extra supervision, which the paper's networks never had.
+# **This is not VARS.** VARS adds an output layer, which describes the structure as one vector. It gives each symbol a random place in that vector, and
+# marks the place in the input. We change neither the network nor its input, and only make the target longer. The parse comes after the actions, so it can help them
+# only through what training makes the network learn. Like VARS, it is extra supervision, which the paper's networks never had.
 
 # %% tags=["remove-input"]
 targets = {"Parse": experiments.WITH_PARSE, "Blanks": experiments.WITH_BLANKS}
