@@ -225,8 +225,8 @@ chapter.table(
 fitted, actions, rest = (target.groupby("condition")[part].mean() for part in parts)
 chapter.say(
     f"These are percentages, as the mean ± SEM. The network learns to give both parts for {fitted['Parse']:.0f}% of its training lines. But in the test it gets "
-    f'{actions["Parse"]:.1f}% of the actions, against {actions["Blanks"]:.1f}% with blanks. The parse fails as well. Writing "jump" into a parse where it '
-    "has never stood is the same problem as writing JUMP there.",
+    f"{actions['Parse']:.1f}% of the actions, against {actions['Blanks']:.1f}% with blanks. The parse fails as well, since in parses too, training shows "
+    '"jump" only alone. To get the blanks right, it has only to give the right number of them.',
     holds=fitted["Parse"] > 90 and actions.max() < 5 and rest["Parse"] < 5,
 )
 
@@ -234,11 +234,12 @@ chapter.say(
 # ## Symbol correctness
 #
 # We could build the rules in. Let a network give only the parse, and let SCAN's own interpreter turn that into actions. But
-# [a network can be right about every answer and wrong about its symbols](exp13_symbol_correctness.ipynb). SCAN leaves room for that: its
+# [a network can be right about every answer and wrong about its symbols](exp13_symbol_correctness.ipynb), which here are the parse. SCAN leaves room for that: its
 # 20,910 commands have only 9,228 meanings. For example, "walk and run" has the same actions as "run after walk".
 #
-# This needs **another network**. Our *parser* is a small recurrent network, trained on 1,000 batches, that chooses the conjunction, and each clause's words. It trains on a random 80% of the
-# commands, to make the right actions likely by any parse that gives them. For a few commands it may also get the true parse, which we call a *label*.
+# This needs **another network**. Our *parser* is a small recurrent network that chooses the conjunction, and each clause's words. It trains on 1,000 batches from a random 80% of the
+# commands. Its loss is −log of the summed probability of all parses that give the right actions. For a few commands it may also get the true parse, which we call a
+# *label*. Each update then adds the loss on 16 draws of those labels, however few they are.
 # The interpreter hands it SCAN's meanings, so its scores cannot be compared with those of `top-jump`.
 
 # %% tags=["remove-input"] mystnb={"image": {"alt": "The parser's accuracy on actions and on parses, against the number of labelled parses."}}
@@ -265,17 +266,21 @@ chapter.say(
 )
 chapter.say(
     f"Two labels cure it: the worst run then gets {symbols[symbols.condition == 2].parses.min():.1f}% of the parses. "
-    "So few are enough because the parser has only that one choice to settle, which it then makes alike for all commands.",
+    "So few can be enough because the parser treats all commands with the same conjunction alike.",
     holds=symbols[symbols.condition > 0].parses.min() > 95,
 )
 
 # %% [markdown]
 # ## What each lever buys
 #
-# Two more levers were tried on SCAN in earlier chapters, with three seeds. [*Augmentation*](exp9_augmentation.ipynb) makes new training pairs by swapping words.
-# It is either told which words are verbs, or guesses which are alike, as GECA does. [*Episodes*](exp8_meta_seq2seq.ipynb) keep changing what the verbs
-# mean, and so need a network with a memory for their present meanings. Ours is smaller than its paper's. Below them stand the networks of [the leaderboard](exp14_leaderboard.ipynb),
-# which change the wiring and keep the training pairs.
+# Two more levers were tried on SCAN in earlier chapters, with three seeds. [*Augmentation*](exp9_augmentation.ipynb) makes new training lines by swapping words.
+# One kind is told which words are verbs, and on add-jump it thereby writes the whole test into training. The other, called GECA, guesses which words are alike. It
+# writes little of the test, and does as well on the rest. [*Episodes*](exp8_meta_seq2seq.ipynb) keep changing what the verbs
+# mean, and so need a network with a memory for their present meanings. Ours is *compact*, which means smaller than the published one.
+#
+# Below them stand three networks of [the leaderboard](exp14_leaderboard.ipynb), which keep the training lines and change the wiring. `cnn` is convolutional.
+# `syntactic-attention` keeps each word's meaning apart from its place in the command. `lexicon` reads a table of words' actions off the training lines. Each has its
+# own recipe for training, and the last two are *reduced*: they are narrower than in their papers, and train for less time.
 
 # %% tags=["remove-input"] mystnb={"image": {"alt": "Each lever's gain in accuracy over its control, with a 95% interval, beside what the lever is told and what it is tested on."}}
 effects = analysis.effects(store, experiments.LEVERS)
@@ -284,32 +289,33 @@ chapter.show("effects", pictures.effects(effects), effects)
 # %% [markdown] tags=["caption"]
 # *Each dot is the mean with a lever less the mean without it, and each line is a 95% interval for that difference (Welch's). One run gives no interval.
 # Only rows with the same test can be ranked. Regular input is set against three quarters irregular, and episodes against the same compact network with no
-# episodes and no memory. The other networks train as their own papers do, or for less time.*
+# episodes and no memory.*
 
 # %% tags=["remove-input"]
 gain = effects.groupby("lever").effect.first()
 chapter.say(
-    "**So does training matter more than wiring? Not by these runs.** Either one can solve add-jump. With the wiring fixed, swapped words gain "
-    f"{gain['Swapped words']:.0f} points and GECA gains {gain['GECA']:.0f}. With the training pairs fixed, our smaller lexicon learner gains "
-    f"{gain['lexicon, reduced']:.0f}, and the convolutional network gains {gain['cnn']:.0f}, although those two figures are from one run each. And either one can fail: "
-    f"the parse gains {gain['The parse']:.1f} points, and our smaller Syntactic Attention {gain['syntactic-attention, reduced']:.0f}, which is far below its published figure.",
-    holds=min(gain[["Swapped words", "GECA", "lexicon, reduced"]]) > 80
+    "**So does training matter more than wiring? These runs do not show that it does: either can solve add-jump.** With the wiring fixed, GECA gains "
+    f"{gain['GECA']:.0f} points, and the parse only {gain['The parse']:.1f}. With the training lines fixed, `lexicon` gains "
+    f"{gain['lexicon, reduced']:.0f} and `cnn` gains {gain['cnn']:.0f}. Those two figures are from one run each, so we cannot rank the best wiring against the best training. "
+    f"Our `syntactic-attention` gains only {gain['syntactic-attention, reduced']:.0f}, but it falls far short of its published figure, and so says little about the method.",
+    holds=min(gain[["GECA", "lexicon, reduced"]]) > 80
     and 20 < gain["cnn"] < 80
     and max(gain[["The parse", "syntactic-attention, reduced"]]) < 20
-    and ((effects.lever == "cnn") & (effects.condition == "with")).sum() == 1,
+    and (effects.lever.isin(["cnn", "lexicon, reduced"]) & (effects.condition == "with")).sum()
+    == 2,
 )
 
 # %% [markdown]
 # ## What they share
 #
-# No lever is free. Someone chooses the order, makes the language regular, writes down each parse, or says which words are alike. That choice carries
+# Someone has to pull each lever: to choose the order, make the language regular, write down each parse, or say which words are alike. That choice carries
 # knowledge of the answer. The methods that solve add-jump all carry the piece that it needs: a verb keeps its action, and can stand wherever
-# another can. That works as data, and it works as wiring. But it buys nothing else, and neither GECA nor episodes help on
-# [the length split](exp9_augmentation.ipynb). Only the convolutional network gains without being told about words, and it gains less.
+# another can. That knowledge can be given as extra examples, or built into the network. But it answers only that one question. When the test asks for
+# [longer answers](exp3_length.ipynb) than training has, GECA finds no line to add, and the network trained on episodes still gets most of them wrong.
 # So when a network is said to generalize systematically, ask what it was told.
 #
-# Then ask whether something simpler does as well. In the earlier chapters, copying the nearest scene matched the networks, and
-# random slots came near VARS within our budget. Swapped words came near episodes on add-jump, although not on "around right".
+# Then ask whether something simpler does as well. On [the miniature languages](exp11_input_structure.ipynb), copying the answer to the most similar example matched the
+# networks. On [the first task of VARS](exp12_vars.ipynb), changing only the input came near the whole method. And on add-jump, plain augmentation comes near episodes.
 #
 # ## Our predictions, scored
 #

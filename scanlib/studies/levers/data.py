@@ -75,7 +75,7 @@ def _is_one_of(found: list[Clause], among: set[Clause]) -> bool:
 def exchanges(percent: int, seed: int) -> tuple[set[Clause], dict[Clause, str]]:
     """The held-out clauses, and the new meanings of so many percent of the others.
 
-    Each of those exchanges its meaning with one of about the same length.
+    Each of those exchanges its meaning with its neighbour in order of length.
     """
     percent = whole_number("percent", percent, least=0, most=100)
     drawn = _drawn(clauses(), f"irregular:{seed}")

@@ -61,7 +61,7 @@ LEVERS = {
     "Other training for top-jump": [
         Lever("Aligned cells", "new cells", "how single parts change", ALIGNED, MISALIGNED),
         Lever("Blocks", "new cells", "which lines are alike", BLOCKED, ALIGNED),
-        Lever("Regular input", "new clauses", "nothing", IRREGULAR[0], IRREGULAR[75]),
+        Lever("Regular input", "new clauses", "no exceptions", IRREGULAR[0], IRREGULAR[75]),
         Lever("The parse", "add-jump", "every parse", WITH_PARSE, WITH_BLANKS, actions_right),
         _on_add_jump("Swapped words", "the verbs and their actions", "Swapped words"),
         _on_add_jump("GECA", "how to guess alike words", "GECA"),
@@ -76,7 +76,7 @@ LEVERS = {
         Lever("Labels", "new parses", "1% of the parses", PARSERS[167], PARSERS[0], symbols_right),
     ],
     "Other wiring, against top-jump": [
-        _wiring("cnn", "nothing about SCAN"),
+        _wiring("cnn", "settings chosen on this test"),
         _wiring("syntactic-attention", "that meaning ignores order"),
         _wiring("lexicon", "that words keep their actions"),
     ],
@@ -130,7 +130,7 @@ CLAIMS = [
     ),
     *(
         _prediction(
-            f"Making {n}% of the other clauses irregular costs regular ones over 10 points",
+            f"Making {n}% of the trained clauses irregular costs over 10 points on the test",
             beats,
             IRREGULAR[0],
             IRREGULAR[n],
