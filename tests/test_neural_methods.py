@@ -177,9 +177,11 @@ def test_syntactic_attention_emits_the_meaning_that_it_looks_at():
     assert_close(model.decode(PREVIOUS, state)[0], model.decode(PREVIOUS.flip(1), state)[0])
 
 
-def test_syntactic_attention_s_loss_is_the_mean_of_each_line_s_mean():
-    losses, sizes = torch.tensor([6.0, 1, 2, 3]), torch.tensor([1, 3])
-    assert METHODS["syntactic-attention"].loss(losses, sizes, None) == pytest.approx((6 + 2) / 2)
+def test_syntactic_attention_looks_alike_at_any_command_of_one_word():
+    model = model_of("syntactic-attention")
+    one, other = (model.encode(*encoded(word)) for word in ("a", "twice"))
+    assert_close(one.syntax, other.syntax)
+    assert not torch.equal(one.meanings, other.meanings)
 
 
 @pytest.mark.parametrize("name", ["addprim_jump", "template_around_right", "length"])

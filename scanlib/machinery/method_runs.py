@@ -18,7 +18,7 @@ from scanlib.splits import Split
 from scanlib.storage.records import RECORD, Record, check_against_record
 
 RULE_LEARNERS = ("nqg", "rules")  # known without loading PyTorch
-REVISIONS = {"syntactic-attention": 2}  # a method's is raised whenever its mathematics changes
+REVISIONS = {"syntactic-attention": 3}  # a method's is raised whenever its mathematics changes
 
 
 @dataclass(frozen=True, kw_only=True)

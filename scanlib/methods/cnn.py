@@ -153,5 +153,5 @@ class CNN(NeuralLearner):
     def rate(self, done: float) -> float:
         return self.learning_rate
 
-    def loss(self, losses: Tensor, sizes: Tensor, examples: Examples) -> Tensor:
+    def loss(self, losses: Tensor, examples: Examples) -> Tensor:
         return losses.mean()

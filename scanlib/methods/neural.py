@@ -97,11 +97,8 @@ class NeuralLearner(Method):
     def rate(self, done: float) -> float:
         return self.learning_rate * min(1, 2 * (1 - done))
 
-    def loss(self, losses: Tensor, sizes: Tensor, examples: Examples) -> Tensor:
-        """From each target token's: their mean in a batch of usual length, whatever this one's.
-
-        `sizes` holds the number of tokens in each line of the batch.
-        """
+    def loss(self, losses: Tensor, examples: Examples) -> Tensor:
+        """From each target token's: their mean in a batch of usual length, whatever this one's."""
         return losses.sum() * examples.size / (len(examples.actions) * self.batch_size)
 
     def words(self) -> list[str]:
@@ -129,7 +126,7 @@ class NeuralLearner(Method):
             logits, _ = model.decode(previous, model.encode(commands, lengths))
             real = ~padding_of(targets, sizes)
             losses = nn.functional.cross_entropy(logits[real], targets[real], reduction="none")
-            if not (loss := self.loss(losses, sizes, examples)).isfinite():
+            if not (loss := self.loss(losses, examples)).isfinite():
                 warnings.warn(f"{self.name} diverged, after {n:,} updates.", stacklevel=3)
                 self.diverged = True
                 break

@@ -15,7 +15,7 @@ from torch import Tensor, nn
 
 from scanlib.methods.neural import NeuralLearner, dropout, padding_of, with_start
 from scanlib.pairs import Pair
-from scanlib.vocabulary import Examples, Vocabulary
+from scanlib.vocabulary import Vocabulary
 
 MEANING, SYNTAX = 120, 100  # the widths of the two embeddings
 
@@ -48,7 +48,9 @@ class TwoStreams(nn.Module):
         self.rate, half = rate, (width + 1) // 2
         self.meanings, self.words = nn.Embedding(words, MEANING), nn.Embedding(words, SYNTAX)
         self.first, self.second = BothWays(SYNTAX, half), BothWays(2 * half, width)
-        self.ends = nn.Parameter(torch.randn(2, 2 * half))  # the surroundings of the two markers
+        # The surroundings of the two markers. If they start large, attention goes to the markers
+        # first, and a marker can come to mean the action of a word that is only seen alone.
+        self.ends = nn.Parameter(torch.zeros(2, 2 * half))
         self.start = nn.Linear(2 * width, 2 * width)
         self.decoder = nn.LSTMCell(2 * width, 2 * width)
         self.output = nn.Linear(MEANING, actions)
@@ -91,7 +93,3 @@ class SyntacticAttention(NeuralLearner):
 
     def build(self, words: Vocabulary, actions: Vocabulary, lines: Sequence[Pair]) -> TwoStreams:
         return TwoStreams(len(words), len(actions), self.width, self.dropout)
-
-    def loss(self, losses: Tensor, sizes: Tensor, examples: Examples) -> Tensor:
-        """Each line counts alike, however short, as it does when it is an update of its own."""
-        return (losses / sizes.repeat_interleave(sizes)).sum() / len(sizes)

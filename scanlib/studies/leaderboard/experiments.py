@@ -44,7 +44,7 @@ CONTENDERS = {
     "relative-transformer": Contender("its wiring", _SHORTER),
     "syntactic-attention": Contender(
         "its wiring",
-        f"narrower; {_SHORTER}; its loss changed after a first run",
+        f"narrower; {_SHORTER}; its first weights changed after failed runs",
         "Syntactic Attention",
         pilot=True,
     ),
