@@ -86,12 +86,14 @@ FULL_LEADERBOARD = [run for runs in CELLS.values() for run in runs]
 OF_RULES = [run for (method, _), runs in CELLS.items() if method in RULE_LEARNERS for run in runs]
 _ELSEWHERE = {run for runs in (scan.EXPERIMENTS | meta.EXPERIMENTS).values() for run in runs}
 BORROWED = [run for run in dict.fromkeys(FULL_LEADERBOARD) if run in _ELSEWHERE]
+_IN_FULL = [("cnn", "addprim_jump"), ("syntactic-attention", "addprim_jump")]
 FIRST_SEEDS = [
     run
-    for method, seeds in (("cnn", 1), ("syntactic-attention", 3), ("lexicon", 1))
-    for run in CELLS[method, "addprim_jump"][:seeds]
+    for (method, split), runs in CELLS.items()
+    if split in SPLITS
+    for run in (runs if (method, split) in _IN_FULL else runs[:1])
 ]
-EXPERIMENTS = {CHAPTER: [*FIRST_SEEDS, *OF_RULES, *BORROWED]}
+EXPERIMENTS = {CHAPTER: [*dict.fromkeys([*FIRST_SEEDS, *OF_RULES, *BORROWED])]}
 
 ENTRIES = [
     Entry(split, method, runs, CONTENDERS[method].note)
