@@ -86,7 +86,7 @@ FULL_LEADERBOARD = [run for runs in CELLS.values() for run in runs]
 OF_RULES = [run for (method, _), runs in CELLS.items() if method in RULE_LEARNERS for run in runs]
 _ELSEWHERE = {run for runs in (scan.EXPERIMENTS | meta.EXPERIMENTS).values() for run in runs}
 BORROWED = [run for run in dict.fromkeys(FULL_LEADERBOARD) if run in _ELSEWHERE]
-_IN_FULL = [("cnn", "addprim_jump"), ("syntactic-attention", "addprim_jump")]
+_IN_FULL = [(method, "addprim_jump") for method in ("cnn", "syntactic-attention", "lexicon")]
 FIRST_SEEDS = [
     run
     for (method, split), runs in CELLS.items()
