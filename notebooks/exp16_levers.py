@@ -287,22 +287,24 @@ effects = analysis.effects(store, experiments.LEVERS)
 chapter.show("effects", pictures.effects(effects), effects)
 
 # %% [markdown] tags=["caption"]
-# *Each dot is the mean with a lever less the mean without it, and each line is a 95% interval for that difference (Welch's). One run gives no interval.
+# *Each dot is the mean with a lever less the mean without it, and each line is a 95% interval for that difference (Welch's).
 # Only rows with the same test can be ranked. Regular input is set against three quarters irregular, and episodes against the same compact network with no
 # episodes and no memory.*
 
 # %% tags=["remove-input"]
 gain = effects.groupby("lever").effect.first()
+pulled = effects[effects.condition == "with"].groupby("lever").score
+best = [pulled.get_group(lever) for lever in ("GECA", "lexicon, reduced")]
 chapter.say(
     "**So does training matter more than wiring? These runs do not show that it does: either can solve add-jump.** With the wiring fixed, GECA gains "
     f"{gain['GECA']:.0f} points, and the parse only {gain['The parse']:.1f}. With the training lines fixed, `lexicon` gains "
-    f"{gain['lexicon, reduced']:.0f} and `cnn` gains {gain['cnn']:.0f}. Those two figures are from one run each, so we cannot rank the best wiring against the best training. "
-    f"Our `syntactic-attention` gains only {gain['syntactic-attention, reduced']:.0f}, but it falls far short of its published figure, and so says little about the method.",
+    f"{gain['lexicon, reduced']:.0f}, and three seeds cannot tell that from GECA's gain. `syntactic-attention` gains "
+    f"{gain['syntactic-attention, reduced']:.0f} and `cnn` gains {gain['cnn']:.0f}, but both vary widely from seed to seed. "
+    "We also changed the first weights of `syntactic-attention` after it had failed this very test.",
     holds=min(gain[["GECA", "lexicon, reduced"]]) > 80
-    and 20 < gain["cnn"] < 80
-    and max(gain[["The parse", "syntactic-attention, reduced"]]) < 20
-    and (effects.lever.isin(["cnn", "lexicon, reduced"]) & (effects.condition == "with")).sum()
-    == 2,
+    and exceeds(*best) is None
+    and gain["The parse"] < 5
+    and pulled.std()[["cnn", "syntactic-attention, reduced"]].min() > 10,
 )
 
 # %% [markdown]

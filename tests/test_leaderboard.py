@@ -13,7 +13,7 @@ from scanlib.book import verification
 from scanlib.machinery.method_runs import MethodRun
 from scanlib.storage.records import identity
 from scanlib.storage.store import Store
-from scanlib.studies.leaderboard import analysis
+from scanlib.studies.leaderboard import analysis, pictures
 
 TRAIN = [("hop", "H"), ("skip", "S"), ("spin", "P"), ("hop again", "H H"), ("skip again", "S S")]
 OWN = scanlib.Split("own", TRAIN, [("spin again", "P P"), ("dax again", "D D")])
@@ -104,6 +104,9 @@ def test_a_method_that_does_not_fit_its_training_set_is_reported_so():
     runs = analysis.runs_in(Store.published()).query("method == 'rules'")
     assert "fits only" not in " ".join(analysis.cells(runs).given)
     assert "fits only 60.0%" in analysis.cells(runs.assign(train=60)).given[0]
+    for train, marked in (100, False), (60, True):
+        (ax,) = pictures.heat_map(runs.assign(train=train)).axes
+        assert any("†" in text.get_text() for text in ax.texts) == marked
 
 
 @pytest.mark.slow

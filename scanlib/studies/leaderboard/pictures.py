@@ -7,6 +7,7 @@ from matplotlib.figure import Figure
 
 from scanlib import plots
 from scanlib.machinery.progress import duration
+from scanlib.studies.leaderboard.analysis import FITTED
 from scanlib.studies.leaderboard.experiments import CONTENDERS, SPLITS, published
 
 
@@ -14,11 +15,16 @@ def heat_map(runs: pd.DataFrame) -> Figure:
     """A row for each method among these runs, with what it is given and what a run costs."""
     runs = runs[runs.split.isin([*SPLITS])]
     methods = list(runs.method.unique())
-    means, counts = (
-        runs.pivot_table("test", "method", "split", how).reindex(index=methods, columns=[*SPLITS])
-        for how in ("mean", "count")
+    cells = runs.groupby(["method", "split"])
+    means, counts, fits = (
+        each.unstack().reindex(index=methods, columns=[*SPLITS])
+        for each in (cells.test.mean(), cells.size(), cells.train.mean())
     )
-    labels = means.map("{:.0f}".format) + counts.map(lambda n: f"\n{n:.0f} run" if n == 1 else "")
+    labels = (
+        means.map("{:.0f}".format)
+        + fits.map(lambda fit: "†" if fit < FITTED else "")
+        + counts.map(lambda n: "\n1 run" if n == 1 else "")
+    )
     with plots.grid_of_axes(1, height=1.1 + 0.44 * len(methods)) as (figure, (ax,)):
         style = {
             "cmap": "Blues",
