@@ -15,8 +15,11 @@
 #
 # The SCAN paper ends by asking whether other architectures would do better. Many papers have answered,
 # each on its own choice of splits. Here their methods stand on the same ones, nearly all with one setting
-# for all splits. **The board is not full yet.** The two learners that find rules have been trained everywhere,
-# and they are far ahead. Three of the five later networks have first runs, on add-jump only.
+# for all splits. **No network does well on all of them.** Each idea helps with the kind of test that it was made for, and none gets far
+# on the three hardest splits, called MCD. The two learners that find rules are far ahead.
+#
+# **The board is not full yet.** Most of the networks' cells have only one run, and some have none. Seeds can differ by tens of points, so
+# do not rank methods by single runs.
 
 # %% tags=["parameters", "hide-input"]
 rerun = "one"  # "none" trains nothing; "all" trains every run of this chapter
@@ -47,6 +50,8 @@ check_choice("method", method, METHODS)
 store = chapter.store()
 runs = analysis.runs_in(store)
 means = runs.groupby(["method", "split"]).test.mean()
+on_jump = runs[runs.split == "addprim_jump"].groupby("method").test
+jump, worst, best = on_jump.mean(), on_jump.min(), on_jump.max()
 
 
 def show_seeds(name, *methods):
@@ -59,8 +64,8 @@ chapter.show("map", pictures.heat_map(runs), runs)
 
 # %% [markdown] tags=["caption"]
 # *Mean test accuracy, in percent. The small text under each method says what it is given beyond the
-# training pairs, and the processor time of a run. A dot means that there is no run yet. A star marks a
-# method that is reduced, or that test
+# training pairs, and the processor time of a run. A dot means that there is no run yet. A dagger (†) means that the method
+# gets under 95% of its own training lines right, so that its test score says little. A star marks a method that is reduced, or that test
 # scores shaped: the table below says how.*
 
 # %% tags=["remove-input"]
@@ -152,6 +157,16 @@ show_seeds("recurrent", "overall-best", "top-jump")
 # %% [markdown] tags=["caption"]
 # *Every run of the paper's two networks. Dots are runs, and bars are their mean ± SEM.*
 
+# %% tags=["remove-input"]
+mcd = ["mcd1", "mcd2", "mcd3"]
+networks = means.drop(["nqg", "rules"], level="method").unstack()
+chapter.say(
+    f"`top-jump` gets {means['top-jump', 'length_cutoff26']:.0f}% at cutoff 26, against {means['top-jump', 'length']:.0f}% on the paper's length split, although it is the same network. "
+    f"On the MCD splits it gets at most {networks.loc['top-jump', mcd].max():.0f}%, and no network below gets more than {networks[mcd].max(axis=None):.0f}%.",
+    holds=means["top-jump", "length_cutoff26"] > means["top-jump", "length"] + 20
+    and networks[mcd].max(axis=None) < 30,
+)
+
 # %% [markdown]
 # ## Convolutions
 #
@@ -169,11 +184,10 @@ show_seeds("cnn", "cnn")
 # *Every run of the convolutional network.*
 
 # %% tags=["remove-input"]
-jump = means.xs("addprim_jump", level="split")
 chapter.say(
-    f"Our one run gets {jump['cnn']:.0f}% of add-jump, where `top-jump` averages {jump['top-jump']:.1f}%. So the wiring alone buys much. But that "
-    f"is well under the published mean of {published('cnn', 'addprim_jump').mean}%, and one run cannot say whether the seed or our code is to blame.",
-    holds=jump["top-jump"] + 20 < jump["cnn"] < published("cnn", "addprim_jump").mean - 20,
+    f"Ours averages {jump['cnn']:.0f}% on add-jump, where `top-jump` averages {jump['top-jump']:.1f}%. So the wiring alone buys much. "
+    f"Its runs range from {worst['cnn']:.0f}% to {best['cnn']:.0f}%, and the published mean is {published('cnn', 'addprim_jump').mean}%.",
+    holds=worst["cnn"] > jump["top-jump"] + 20,
 )
 
 # %% [markdown]
@@ -186,9 +200,27 @@ chapter.say(
 # ![Five actions late in a long answer. Their absolute places run from 24 to 28, of which the last two are new. Their distances from the latest run from minus 4 to 0, as in any short answer.](../book/figures/positions.svg)
 #
 # Both are from [Csordás, Irie and Schmidhuber (2021)](https://arxiv.org/abs/2108.12284), and apply one layer three times.
-# Ours are set for a **shorter run**, of 3,000 batches of 64 lines, where the authors had 50,000 of 256. We have not yet
-# trained them in full.
-#
+# Ours are set for a **shorter run**, of 3,000 batches of 64 lines, where the authors had 50,000 of 256.
+
+# %% tags=["remove-input"] mystnb={"image": {"alt": "Every run of the two Transformers on each split."}}
+show_seeds("transformers", "transformer", "relative-transformer")
+
+# %% [markdown] tags=["caption"]
+# *Every run of the two Transformers, on our shorter budget.*
+
+# %% tags=["remove-input"]
+relative, fits = means["relative-transformer"], runs.groupby("method").train
+chapter.say(
+    f"`relative-transformer` gets {relative['length_cutoff26']:.0f}% at cutoff 26, but only {relative['length']:.0f}% at the paper's cutoff, and at most "
+    f"{relative.drop(['length', 'length_cutoff26']).max():.0f}% on the other splits. So distances help with longer answers, and not with new combinations of words. "
+    f"**`transformer` is not a fair control for it.** In the same number of updates it gets only {fits.mean()['transformer']:.0f}% of its training lines right, "
+    f"against {fits.min()['relative-transformer']:.0f}% or more, so its test score does not show a failure to generalize.",
+    holds=relative["length_cutoff26"] > 50
+    and relative.drop("length_cutoff26").max() < 25
+    and fits.mean()["transformer"] < analysis.FITTED < fits.min()["relative-transformer"],
+)
+
+# %% [markdown]
 # ## Where to look, and what to emit
 #
 # `syntactic-attention` ([Russin and colleagues, 2019](https://arxiv.org/abs/1904.09708)) has two streams. One sees the
@@ -206,19 +238,19 @@ show_seeds("streams", "syntactic-attention")
 # *Every run of our smaller Syntactic Attention.*
 
 # %% tags=["remove-input"]
-streams = runs[runs.method == "syntactic-attention"]
+streams = "syntactic-attention"
 chapter.say(
-    f"**Ours falls far short of the published {published('syntactic-attention', 'addprim_jump').mean}%.** Every run gets at least "
-    f"{streams.train.min():.1f}% of its training lines right, but the best gets {streams.test.max():.0f}% of the test, and "
-    f"{(streams.test == 0).sum()} of the {len(streams)} get nothing. Do not take ours for the method at its best.",
-    holds=streams.train.min() > 95 and streams.test.max() < 40,
+    f"On add-jump, ours averages {jump[streams]:.0f}%, against the published {published(streams, 'addprim_jump').mean}%. "
+    f"The seed matters greatly: its runs range from {worst[streams]:.0f}% to {best[streams]:.0f}%. The stream that decides where to look "
+    'sees a word only as the neighbour of another word, and in training "jump" stands alone. So it learns nothing about "jump", and takes it for a verb only by luck.',
+    holds=jump[streams] > 40 and best[streams] - worst[streams] > 30,
 )
 chapter.say(
     'A command is read between a start marker and an end marker. When "jump" stands alone, the network can take JUMP from a marker, '
-    'and the end of the answer from "jump". That fits training, and is useless in the test. The first seed\'s weights do just this. Short '
-    "trial runs, which are not published, fell into it with sorted batches, with unsorted ones and with single lines. After the first seed "
-    "had failed, we changed the loss to weigh each line alike, as the authors' single lines do. That did not cure it.",
-    folded="What we know of why",
+    'and the end of the answer from "jump". That fits training, and is useless in the test. It happens often if the vectors that stand for the '
+    'markers\' surroundings start large, so ours start at zero. We chose this by watching the attention on the training line "jump", in short runs '
+    "that are not published. But we looked only because full runs had failed the test, so these scores are not an independent check.",
+    folded="What test scores shaped here",
 )
 
 # %% [markdown]
@@ -239,9 +271,21 @@ show_seeds("lexicon", "lexicon")
 # *Every run of our smaller lexicon learner.*
 
 # %% tags=["remove-input"]
+as_turn = analysis.answers(store, "lexicon", "addprim_jump", "jump left").count("I_TURN_LEFT")
 chapter.say(
-    f'Our one run gets {jump["lexicon"]:.0f}% of add-jump. The table gives "jump" its action, and the network has only to point at it.',
-    holds=jump["lexicon"] > 80,
+    f"On around right, ours gets {means['lexicon', 'template_around_right']:.0f}%. **On add-jump it falls well short of the published "
+    f"{published('lexicon', 'addprim_jump').mean}%.** Its best run gets {best['lexicon']:.0f}%, but its worst gets {worst['lexicon']:.0f}%, and the mean is {jump['lexicon']:.0f}%. "
+    'The table says what "jump" means, but not where it can stand. '
+    f'So {as_turn} of the {on_jump.size()["lexicon"]} runs answer "jump left" with LTURN alone, as if it were "turn left".',
+    holds=means["lexicon", "template_around_right"] > 70
+    and jump["lexicon"] < 60 < best["lexicon"]
+    and as_turn > 0,
+)
+chapter.say(
+    'Training shows "jump" and JUMP only alone, so little shapes their embeddings. In each weak run we overwrote those two vectors with the ones for "walk" and WALK, '
+    "and left the table as it was. The network then got nearly all of a sample of the test right. So the copying works, and the fault lies in those two vectors. "
+    "The authors also found add-jump very sensitive to the seed. We have not tested whether their wider network is less so.",
+    folded="Where the weak runs go wrong",
 )
 
 # %% [markdown]
@@ -299,7 +343,8 @@ chapter.say(
 # %% [markdown]
 # ## One setting for all splits
 #
-# There are two exceptions. `meta-seq2seq` has other episodes for each split, and `rules` was developed on these test scores.
+# Each method has one setting, except that `meta-seq2seq` has other episodes for each split. Two were shaped by our own test scores: `rules` was
+# developed on them, and `syntactic-attention` got other first weights after it had failed add-jump.
 # The reduced networks take their sizes and learning rates from single trial runs, whose test scores we had seen. They also
 # depart from their papers in sorting batches by length, in letting the rate fall to zero over the second half of training,
 # in keeping the last weights, and for `lexicon` in the scale of the loss.
@@ -324,7 +369,7 @@ chapter.show_claims()
 #
 # The first command runs the whole notebook, and draws your run on the map. As given, it took <!-- generated: time_exp14_leaderboard -->14 s on a 2-core AMD EPYC<!-- end -->.
 # Try `-p method cnn -p split length`. The second prints the board. `scanlib reproduce full_leaderboard --skip-published`
-# trains the cells that are still empty. We expect that to take most of a day on one core.
+# trains the runs that are still missing. We expect that to take about half a day on one core.
 
 # %% tags=["nbval-ignore-output", "remove-cell"]
 if rerun == "one":

@@ -22,7 +22,7 @@
 #
 # **An orderly curriculum does not help this network. Nor does teaching it each command's structure. A regular language matters greatly,
 # but is not enough.** *Add-jump* is the split that trains on "jump" only alone, and tests it in longer commands. The methods that solve it all
-# treat "jump" like the other verbs, and they can do so through the training or through the wiring.
+# treat "jump" like the other verbs. They can do so through the training or through the wiring, though in our runs the wiring needed a lucky seed.
 #
 # We wrote down [our predictions](#our-predictions-scored) before we made these runs. Each new condition has ten seeds.
 
@@ -294,17 +294,24 @@ chapter.show("effects", pictures.effects(effects), effects)
 # %% tags=["remove-input"]
 gain = effects.groupby("lever").effect.first()
 pulled = effects[effects.condition == "with"].groupby("lever").score
-best = [pulled.get_group(lever) for lever in ("GECA", "lexicon, reduced")]
+training = ["Swapped words", "GECA", "Episodes, compact"]
+wiring = ["cnn", "syntactic-attention, reduced", "lexicon, reduced"]
 chapter.say(
-    "**So does training matter more than wiring? These runs do not show that it does: either can solve add-jump.** With the wiring fixed, GECA gains "
-    f"{gain['GECA']:.0f} points, and the parse only {gain['The parse']:.1f}. With the training lines fixed, `lexicon` gains "
-    f"{gain['lexicon, reduced']:.0f}, and three seeds cannot tell that from GECA's gain. `syntactic-attention` gains "
-    f"{gain['syntactic-attention, reduced']:.0f} and `cnn` gains {gain['cnn']:.0f}, but both vary widely from seed to seed. "
-    "We also changed the first weights of `syntactic-attention` after it had failed this very test.",
-    holds=min(gain[["GECA", "lexicon, reduced"]]) > 80
-    and exceeds(*best) is None
-    and gain["The parse"] < 5
-    and pulled.std()[["cnn", "syntactic-attention, reduced"]].min() > 10,
+    "**So does training matter more than wiring? On add-jump either can work, but the right training was more reliable.** Augmentation and episodes give at least "
+    f"{pulled.min()[training].min():.0f}% on every seed. Other wiring gains {gain[wiring].min():.0f} to {gain[wiring].max():.0f} points on average, and its best run gets "
+    f"{pulled.max()[wiring].max():.0f}%. But each of those networks also has a run under {pulled.min()[wiring].max() + 0.5:.0f}%. "
+    f"And not just any training will do: the parse gains only {gain['The parse']:.1f} points.",
+    holds=pulled.min()[training].min() > 80
+    and pulled.min()[wiring].max() < 60
+    and pulled.max()[wiring].max() > 90
+    and gain[wiring].min() > 20
+    and gain["The parse"] < 5,
+)
+chapter.say(
+    "That is not proof that training is the stronger lever. With three seeds, the intervals for wiring overlap those for training. Our two reduced networks average less "
+    "than their papers report. And we changed the first weights of `syntactic-attention` after it had failed this very test.",
+    holds=effects.groupby("lever").high.first()[wiring].min()
+    > effects.groupby("lever").low.first()[training].min(),
 )
 
 # %% [markdown]

@@ -4,6 +4,9 @@ import math
 
 import pandas as pd
 
+from scanlib.machinery.run_data import sorted_test
+from scanlib.storage.predictions import read_predictions
+from scanlib.storage.records import PREDICTIONS
 from scanlib.storage.store import Store
 from scanlib.studies.leaderboard.experiments import CELLS, CONTENDERS, published
 
@@ -21,6 +24,18 @@ def runs_in(store: Store) -> pd.DataFrame:
         for (method, split), runs in CELLS.items()
         for run, record in store.results(runs)
     )
+
+
+def answers(store: Store, method: str, split: str, command: str) -> list[str]:
+    """What each run of a cell answered to one of its test commands."""
+    return [
+        answer.actions
+        for run, record in store.results(CELLS[method, split])
+        for line, answer in zip(
+            sorted_test(split, run.seed), read_predictions(record.file(PREDICTIONS)), strict=True
+        )
+        if line.command == command
+    ]
 
 
 def cells(runs: pd.DataFrame) -> pd.DataFrame:

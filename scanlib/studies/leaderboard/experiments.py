@@ -87,10 +87,11 @@ OF_RULES = [run for (method, _), runs in CELLS.items() if method in RULE_LEARNER
 _ELSEWHERE = {run for runs in (scan.EXPERIMENTS | meta.EXPERIMENTS).values() for run in runs}
 BORROWED = [run for run in dict.fromkeys(FULL_LEADERBOARD) if run in _ELSEWHERE]
 _IN_FULL = [(method, "addprim_jump") for method in ("cnn", "syntactic-attention", "lexicon")]
+_ONLY = {"transformer": ["length_cutoff26"], "overall-best": ["template_around_right"]}
 FIRST_SEEDS = [
     run
     for (method, split), runs in CELLS.items()
-    if split in SPLITS
+    if split in _ONLY.get(method, SPLITS)
     for run in (runs if (method, split) in _IN_FULL else runs[:1])
 ]
 EXPERIMENTS = {CHAPTER: [*dict.fromkeys([*FIRST_SEEDS, *OF_RULES, *BORROWED])]}
