@@ -15,8 +15,8 @@
 #
 # The SCAN paper ends by asking whether other architectures would do better. Many papers have answered,
 # each on its own choice of splits. Here their methods stand on the same ones, nearly all with one setting
-# for all splits. **No network does well on all of them.** Each idea helps with the kind of test that it was made for, and none gets far
-# on the three hardest splits, called MCD. The two learners that find rules are far ahead.
+# for all splits. **No network does well on all of them.** Several can use a known word in a new place. But none solves the paper's test of longer answers, and none gets far
+# on the three splits called MCD. The two learners that find rules are far ahead.
 #
 # **The board is not full yet.** Most of the networks' cells have only one run, and some have none. Seeds can differ by tens of points, so
 # do not rank methods by single runs.
@@ -212,10 +212,11 @@ show_seeds("transformers", "transformer", "relative-transformer")
 relative, fits = means["relative-transformer"], runs.groupby("method").train
 chapter.say(
     f"`relative-transformer` gets {relative['length_cutoff26']:.0f}% at cutoff 26, but only {relative['length']:.0f}% at the paper's cutoff, and at most "
-    f"{relative.drop(['length', 'length_cutoff26']).max():.0f}% on the other splits. So distances help with longer answers, and not with new combinations of words. "
-    f"**`transformer` is not a fair control for it.** In the same number of updates it gets only {fits.mean()['transformer']:.0f}% of its training lines right, "
-    f"against {fits.min()['relative-transformer']:.0f}% or more, so its test score does not show a failure to generalize.",
-    holds=relative["length_cutoff26"] > 50
+    f"{relative.drop(['length', 'length_cutoff26']).max():.0f}% on the other splits. So distances do not help with new combinations of words. "
+    f"Nor do these single runs show a gain on long answers, since `top-jump` gets {means['top-jump', 'length_cutoff26']:.0f}% at cutoff 26. "
+    f"`transformer` is **not a fair control**. In the same number of updates it gets only {fits.mean()['transformer']:.0f}% of its training lines right, "
+    f"against {int(fits.min()['relative-transformer'])}% or more, so its test score does not show a failure to generalize.",
+    holds=abs(relative["length_cutoff26"] - means["top-jump", "length_cutoff26"]) < 15
     and relative.drop("length_cutoff26").max() < 25
     and fits.mean()["transformer"] < analysis.FITTED < fits.min()["relative-transformer"],
 )
@@ -309,7 +310,7 @@ show_seeds("words", "geca", "meta-seq2seq")
 # %% tags=["remove-input"]
 helped = ["geca", "meta-seq2seq"]
 chapter.say(
-    f"Both get at least {jump[helped].min():.0f}% of add-jump. But knowing the words does not help with length: "
+    f"Both average at least {int(jump[helped].min())}% on add-jump. But knowing the words does not help with length: "
     f"`meta-seq2seq` gets {means['meta-seq2seq', 'length']:.0f}% there. GECA finds no new pair on that split, so its runs are those of `top-jump`.",
     holds=jump[helped].min() > 60 and max(means[x, "length"] for x in helped) < 30,
 )

@@ -188,7 +188,7 @@ by_share = structure.groupby("condition")[[*titles]].mean()
 chapter.say(
     f"With no irregular clause, the network gets {by_share.test[0]:.0f}% of the test. With a quarter irregular it gets {by_share.test[25]:.0f}%, "
     f"and with three quarters {by_share.test[75]:.0f}%. The wholly regular commands fall too, to {by_share.regular[75]:.0f}%. Yet it always learns its training lines, "
-    f"to {by_share.train.min():.0f}% or more on average. So irregular clauses stop it generalizing. We cannot say whether that is because they mislead it, or because "
+    f"to {int(by_share.train.min())}% or more on average. So irregular clauses stop it generalizing. We cannot say whether that is because they mislead it, or because "
     "fewer regular ones are left to learn from. And regular input is not enough: add-jump is wholly regular, and the network fails there.",
     holds=by_share.test.is_monotonic_decreasing
     and by_share.regular[75] < by_share.regular[0] - 50
@@ -287,7 +287,7 @@ effects = analysis.effects(store, experiments.LEVERS)
 chapter.show("effects", pictures.effects(effects), effects)
 
 # %% [markdown] tags=["caption"]
-# *Each dot is the mean with a lever less the mean without it, and each line is a 95% interval for that difference (Welch's).
+# *Each dot is the mean with a lever less the mean without it, and each line is a 95% interval for that difference (Welch's). The widest lines run off the chart.
 # Only rows with the same test can be ranked. Regular input is set against three quarters irregular, and episodes against the same compact network with no
 # episodes and no memory.*
 
@@ -298,8 +298,8 @@ training = ["Swapped words", "GECA", "Episodes, compact"]
 wiring = ["cnn", "syntactic-attention, reduced", "lexicon, reduced"]
 chapter.say(
     "**So does training matter more than wiring? On add-jump either can work, but the right training was more reliable.** Augmentation and episodes give at least "
-    f"{pulled.min()[training].min():.0f}% on every seed. Other wiring gains {gain[wiring].min():.0f} to {gain[wiring].max():.0f} points on average, and its best run gets "
-    f"{pulled.max()[wiring].max():.0f}%. But each of those networks also has a run under {pulled.min()[wiring].max() + 0.5:.0f}%. "
+    f"{int(pulled.min()[training].min())}% on every seed. Other wiring gains {gain[wiring].min():.0f} to {gain[wiring].max():.0f} points on average, and its best run gets "
+    f"{pulled.max()[wiring].max():.0f}%. But each of those networks also has a run under {int(pulled.min()[wiring].max()) + 1}%. "
     f"And not just any training will do: the parse gains only {gain['The parse']:.1f} points.",
     holds=pulled.min()[training].min() > 80
     and pulled.min()[wiring].max() < 60
@@ -340,7 +340,7 @@ chapter.show_claims()
 # papermill notebooks/exp16_levers.ipynb results/local/exp16_levers.ipynb --log-output
 # ```
 #
-# This runs the whole notebook. As given, the command took <!-- generated: time_exp16_levers --><!-- end -->.
+# This runs the whole notebook. As given, the command took <!-- generated: time_exp16_levers -->3 min on a 2-core AMD EPYC<!-- end -->.
 # Try `-p percent 100`, or `-p condition blocks`. The manual has [every parameter](../book/manual/rerunning.md).
 #
 # ## Exercises
