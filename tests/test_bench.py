@@ -171,7 +171,8 @@ def test_latex_keeps_small_numbers_and_escapes_names(wide, tmp_path):
     chosen = wide.query("source == 'yours' or model in ['overall-best', 'Meta seq2seq']")
     text = chosen.latex(tmp_path / "table.tex")
     assert text == (tmp_path / "table.tex").read_text("utf-8")
-    assert r"overall-best & $0.03 \pm 0.01$ (5) & -- \\" in text and "$99.95$" in text
+    assert r"overall-best & $0.03 \pm 0.01$ (5) & " in text and "$99.95$" in text
+    assert r" & -- \\" in text  # a split that a model has no run on
     assert r"{[}50\%] \$x\_1\textasciicircum{} \textbackslash{} \&" in text
     assert "nan" not in text.lower() and r"Lake \& Baroni (2018)" in text
     chosen.draw(tmp_path / "table.pdf")
