@@ -50,9 +50,8 @@ def _on_add_jump(name: str, told: str, method: str, control: str = "Plain") -> L
 
 
 def _wiring(method: str, told: str) -> Lever:
-    """A network of the leaderboard, with the runs that the book has of it."""
-    trained = leaderboard.EXPERIMENTS[leaderboard.CHAPTER]
-    runs = [run for run in leaderboard.CELLS[method, meta.JUMP] if run in trained]
+    """A network of the leaderboard."""
+    runs = leaderboard.CELLS[method, meta.JUMP]
     name = f"{method}, reduced" if leaderboard.CONTENDERS[method].note else method
     return Lever(name, "add-jump", told, runs, meta.METHODS["Plain"][meta.JUMP])
 
