@@ -172,7 +172,7 @@ def test_latex_keeps_small_numbers_and_escapes_names(wide, tmp_path):
     text = chosen.latex(tmp_path / "table.tex")
     assert text == (tmp_path / "table.tex").read_text("utf-8")
     assert r"overall-best & $0.03 \pm 0.01$ (5) & " in text and "$99.95$" in text
-    assert r" & -- \\" in text  # a split that a model has no run on
+    assert r"\textsuperscript{1} & $66.7$ (1) & -- \\" in text  # no run on the second split
     assert r"{[}50\%] \$x\_1\textasciicircum{} \textbackslash{} \&" in text
     assert "nan" not in text.lower() and r"Lake \& Baroni (2018)" in text
     chosen.draw(tmp_path / "table.pdf")
