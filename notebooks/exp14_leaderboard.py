@@ -18,8 +18,8 @@
 # for all splits. Several networks can use a known word in a new place. **But none solves the paper's test of longer answers,** and none gets far on
 # the three splits called MCD. The two learners that find rules are far ahead.
 #
-# **Most cells of the two Transformers have only one run so far,** and the map says which. Seeds can differ by tens of points, so
-# do not rank methods by single runs.
+# Each number on the map is the mean of at least three runs, which differ only in their random *seed*. Runs can be tens of points
+# apart, so the sections below show every one.
 #
 # New to this? See [the language](../book/language.md), [the networks](../book/models.md) and [the glossary](../book/glossary.md).
 
@@ -52,7 +52,7 @@ check_choice("method", method, METHODS)
 store = chapter.store()
 runs = analysis.runs_in(store)
 cells = runs.groupby(["method", "split"])
-means, fits = cells.test.mean(), cells.train.mean()
+means = cells.test.mean()
 on_jump = runs[runs.split == "addprim_jump"].groupby("method").test
 jump, worst, best = on_jump.mean(), on_jump.min(), on_jump.max()
 
@@ -165,7 +165,7 @@ mcd = ["mcd1", "mcd2", "mcd3"]
 networks = means.drop(["nqg", "rules"], level="method").unstack()
 chapter.say(
     f"`top-jump` gets {means['top-jump', 'length_cutoff26']:.0f}% at cutoff 26, against {means['top-jump', 'length']:.0f}% on the paper's length split, although it is the same network. "
-    f"On the MCD splits it gets at most {networks.loc['top-jump', mcd].max():.0f}%, and no network below gets more than {networks[mcd].max(axis=None):.0f}%.",
+    f"On each MCD split it averages at most {networks.loc['top-jump', mcd].max():.0f}%, and no network below averages more than {networks[mcd].max(axis=None):.0f}%.",
     holds=means["top-jump", "length_cutoff26"] > means["top-jump", "length"] + 20
     and networks[mcd].max(axis=None) < 30,
 )
@@ -243,10 +243,10 @@ chapter.say(
 )
 new_place = networks.loc["relative-transformer", ["addprim_jump", "template_around_right"]]
 chapter.say(
-    f"Nor do they help with a word in a new place: on add-jump and around right, `relative-transformer` gets at most {new_place.max():.0f}%.",
+    f"Nor do they help with a word in a new place: on add-jump and around right, `relative-transformer` averages at most {new_place.max():.0f}%.",
     holds=new_place.max() < 20,
 )
-fit = fits["transformer", "length_cutoff26"]
+fit = cells.train.mean()["transformer", "length_cutoff26"]
 chapter.say(
     f"On our shorter budget `transformer` has not finished learning: at cutoff 26 it gets only {fit:.0f}% of its training lines right. "
     "So this cell, like the others with a dagger, does not show how it would generalize after longer training.",
@@ -436,7 +436,7 @@ chapter.show_claims()
 #
 # The first command runs the whole notebook, and draws your run on the map. As given, it took <!-- generated: time_exp14_leaderboard -->14 s on a 2-core AMD EPYC<!-- end -->.
 # Try `-p method cnn -p split length`. The second prints the board, and says which cells have not fitted their training lines.
-# `scanlib reproduce full_leaderboard --skip-published` trains the runs that are still missing. We expect that to take about four hours on one core.
+# `scanlib reproduce exp14_leaderboard` trains every run of the board again. Add `--dry-run` to see how long that would take.
 
 # %% tags=["nbval-ignore-output", "remove-cell"]
 if rerun == "one":

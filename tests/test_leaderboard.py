@@ -9,11 +9,12 @@ from test_cli import scanlib as command  # noqa: F401
 
 import scanlib
 from scanlib import METHODS, ScanlibError
-from scanlib.book import verification
+from scanlib.book import catalog, verification
 from scanlib.machinery.method_runs import MethodRun
 from scanlib.storage.records import identity
 from scanlib.storage.store import Store
 from scanlib.studies.leaderboard import analysis, pictures
+from scanlib.studies.leaderboard.experiments import CONTENDERS, SPLITS
 
 TRAIN = [("hop", "H"), ("skip", "S"), ("spin", "P"), ("hop again", "H H"), ("skip again", "S S")]
 OWN = scanlib.Split("own", TRAIN, [("spin again", "P P"), ("dax again", "D D")])
@@ -98,6 +99,16 @@ def test_the_leaderboard_is_that_of_the_published_records(command):  # noqa: F81
         [statistics.mean(scores), statistics.stdev(scores) / 5]
     )
     assert "developed against" in " ".join(command("leaderboard").out.split())
+
+
+def test_every_cell_has_three_runs_and_a_quick_one_has_five():
+    runs = analysis.runs_in(Store.published())
+    cells = runs[runs.split.isin([*SPLITS])].groupby(["method", "split"]).seconds
+    missing = {(x, y) for x in CONTENDERS for y in SPLITS} - {*cells.groups}
+    assert {method for method, _ in missing} == {"meta-seq2seq"}  # it needs episodes for each
+    assert cells.size().min() >= 3
+    assert cells.size()[cells.median() < 180].min() >= 5
+    assert {*map(identity, catalog.runs_of(["full_leaderboard"]))} == {*runs.id}
 
 
 def test_a_method_that_does_not_fit_its_training_set_is_reported_so():

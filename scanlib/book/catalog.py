@@ -30,10 +30,10 @@ EXPERIMENTS: dict[str, list[Runnable]] = OF_THE_PAPER | {
     name: runs for study in _LATER for name, runs in study.EXPERIMENTS.items()
 }
 
-# Run only when named, and in no chapter.
+# Run only when named. The second is another name for a chapter's runs.
 ON_REQUEST: dict[str, list[Any]] = {
     "full_search": search.FULL_SEARCH,
-    "full_leaderboard": leaderboard.FULL_LEADERBOARD,
+    "full_leaderboard": leaderboard.EXPERIMENTS[leaderboard.CHAPTER],
 }
 
 KINDS: dict[str, type[Runnable]] = {

@@ -88,19 +88,7 @@ CELLS = {
     (method, split): _cell(method, split) for method in CONTENDERS for split in [*SPLITS, "simple"]
 }
 CELLS |= {("overall-best", split): _cell("overall-best", split) for split in TEMPLATES}
-FULL_LEADERBOARD = [run for runs in CELLS.values() for run in runs]
-
-# These methods have all their seeds on the splits named, and only the first on the others.
-_FINISHED = {
-    "transformer": ["length_cutoff26"],
-    "relative-transformer": ["length", "length_cutoff26"],
-}
-_TRAINED = [
-    run
-    for (method, split), runs in CELLS.items()
-    for run in (runs if method not in _FINISHED or split in _FINISHED[method] else runs[:1])
-]
-EXPERIMENTS = {CHAPTER: [*dict.fromkeys(_TRAINED)]}
+EXPERIMENTS = {CHAPTER: [*dict.fromkeys(run for runs in CELLS.values() for run in runs)]}
 
 ENTRIES = [
     Entry(split, method, runs, CONTENDERS[method].note)
@@ -116,8 +104,7 @@ def published(method: str, split: str) -> Figure | None:
 
 
 def _claims() -> Iterator[Number]:
-    for (method, split), cell in CELLS.items():
-        runs = [run for run in cell if run in EXPERIMENTS[CHAPTER]]
+    for (method, split), runs in CELLS.items():
         if runs and method in METHODS and (figure := published(method, split)):
             note, pilot = CONTENDERS[method].note, CONTENDERS[method].pilot
             claim = f"{method} on {SPLITS[split]}" + (f" ({note})" if note else "")
