@@ -39,6 +39,7 @@ from scanlib.errors import check_choice
 from scanlib.machinery.method_runs import MethodRun
 from scanlib.studies.leaderboard import analysis, pictures
 from scanlib.studies.leaderboard.experiments import CONTENDERS, SPLITS, TEMPLATES, published
+from scanlib.studies.meta.augmentation import MIXING, geca
 
 chapter = Chapter(
     "exp14_leaderboard",
@@ -361,6 +362,14 @@ chapter.say(
     f"Both average at least {int(jump[helped].min())}% on add-jump. But knowing the words does not help with length: "
     f"`meta-seq2seq` gets {means['meta-seq2seq', 'length']:.0f}% there. GECA finds no new pair on that split, so its runs are those of `top-jump`.",
     holds=jump[helped].min() > 60 and max(means[x, "length"] for x in helped) < 30,
+)
+made = {name: geca(tuple(scanlib.load_split(name).train)) for name in mcd}
+tested = sum(len(pairs & {*scanlib.load_split(name).test}) for name, pairs in made.items())
+chapter.say(
+    f"On the MCD splits GECA averages at most {networks.loc['geca', mcd].max():.0f}%. It can only swap one verb or direction for another, "
+    f'and these splits hold out phrases such as "around left twice" for every verb and both directions. So the tests have just {tested} of the {sum(map(len, made.values())):,} pairs that it makes. '
+    f"On MCD2 it makes a single pair, which takes the whole {MIXING:.0%} of training that goes to new pairs.",
+    holds=networks.loc["geca", mcd].max() < 20 and tested < 10 and len(made["mcd2"]) == 1,
 )
 
 # %% [markdown]
