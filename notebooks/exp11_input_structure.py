@@ -28,7 +28,7 @@
 # language model gives no clear answer.
 #
 # This chapter has a task of its own, in place of [SCAN's language](../book/language.md) and [its networks](../book/models.md).
-# [The glossary](../book/glossary.md) has the terms of this chapter.
+# It defines its own terms as they come, and [the glossary](../book/glossary.md) has the book's.
 
 # %% [markdown]
 # These are the choices that you can change. They apply to the one run under *Do it once*.
@@ -222,7 +222,7 @@ chapter.say(
 for kind, undefined in scores[scores.generalization.isna()].groupby("learner"):
     chapter.say(
         f"A learner that gives every scene one label has no generalization score. That leaves out "
-        f"{len(undefined)} of the {len(kinds[kind])} of the kind *{kind}*."
+        f"{len(undefined)} of the {len(kinds[kind])} scores for *{kind}*."
     )
 
 # %% [markdown]

@@ -20,14 +20,15 @@
 # networks to give a description of their input as well as their answer, and find that these handle new combinations
 # better. Their two tasks are not SCAN. We repeat the first with shorter training, and the second at a smaller size.
 #
-# **We find that the method helps.** But it changes the network's input as well as its target, and on the first task the
-# change to the input does about as well alone.
+# **We find that the method helps.** But it also tells the network where in the description to put each thing, and on the first task that
+# extra input does about as well alone.
 #
 # This chapter has a task of its own, in place of [SCAN's language](../book/language.md) and [its networks](../book/models.md).
 # [The glossary](../book/glossary.md) has the terms of this chapter.
 
 # %% [markdown]
-# These are the choices that you can change. They apply to the one run under *Do it once*.
+# These are the choices that you can change. They apply to the one run under *Do it once*. The authors call their two
+# tasks *simulations*: 1 is recall, and 2 is finding the odd one out.
 
 # %% tags=["parameters"]
 rerun = "one"  # "none" trains nothing; "all" trains every run of this chapter
@@ -81,12 +82,12 @@ def panel(n, fresh=(), title=""):
 #
 # ![The symbols cat, chases and dog are put in slots 0, 1 and 2. A table S marks each slot's symbol, and two tables B mark that the first argument of slot 1 is in slot 2 and its second in slot 0. The network gets the example and its slots, and gives its answer and the tables.](../book/figures/vars_target.svg)
 #
-# VARS has a few numbered places, called *slots*. The table $S$ says which symbol is in each slot. The tables $B$ hold the
-# *bindings*: for each slot, they say which other slots have its arguments. All the tables are laid end to end, as one vector.
+# VARS has a few numbered places, called *slots*. The table $S$ says which symbol is in each slot. The two tables $B$ hold the
+# *bindings*, one for first arguments and one for second. Each has a row for every slot, which marks the slot that holds that argument. All the tables are laid end to end, as one vector.
 #
 # A slot has no fixed meaning. For each example, the symbols are put in slots at random, and the network is told where
 # each went. So in time it is trained on every symbol in every slot. Here is the same structure with two choices of slots.
-# The second is that of the diagram.
+# The second is that of the diagram. In the first, $B$ opens with the row `010`: "chases", in slot 0, has its first argument in slot 1.
 
 # %%
 import numpy as np
@@ -189,8 +190,8 @@ chapter.show("recall", plots.against_paper(panel(1)), runs[1])
 
 # %% [markdown] tags=["caption"]
 # *Recall of the held-out pair, after shorter training than the authors gave. Dots are nine runs;
-# bars are their mean ± SEM. A blind guess scores 10%, and one among the three fillers just shown
-# 40%.*
+# bars are their mean ± SEM. A blind guess scores 10%. Guessing one of the three fillers just shown
+# scores 40%, since a filler can come twice.*
 
 # %% tags=["remove-input"]
 chapter.say(
@@ -207,7 +208,7 @@ symbols, full = (experiments.REPORTED[name][0] for name in ("symbols only", "ful
 chapter.say(
     f"On the new pair the baseline gets {means.test['baseline']:.0f}%, full VARS "
     f"{means.test['full VARS']:.0f}%, and the symbols alone {means.test['symbols only']:.0f}%. So there is "
-    f"no sign that the bindings help, as in the authors' runs ({full}% with them, and {symbols}% without).",
+    f"no sign that the bindings help. There was none in the authors' runs either, which got {full}% with them and {symbols}% without.",
     holds=means.test["symbols only"] > means.test["full VARS"] > means.test["baseline"] + 10,
 )
 described = runs[1].groupby("condition")["test, in VARS"].mean()
@@ -319,8 +320,8 @@ chapter.say(
 # longer. Neither network generalizes perfectly. And it is not clear why VARS helps. In recall, much of the gain comes
 # from being told random slots, with no description to output.
 #
-# VARS has a price: someone must know the structure of every training example. In return, the description of a test
-# example holds nothing new, since each filler has been in every slot. But nothing forces the network to base its
+# VARS has a price: someone must know the structure of every training example. The gain is that training has
+# practised every part of a test example's description, since each filler has been in every slot. But nothing forces the network to base its
 # answer on its description.
 #
 # > **Often misquoted.**

@@ -69,7 +69,7 @@ chapter.show("map", pictures.heat_map(runs), runs)
 # %% [markdown] tags=["caption"]
 # *Mean test accuracy, in percent. The small text under each method says what it is given beyond the
 # training pairs, and the processor time of a run. A dot means that we have no run. A dagger (†) means that the method gets
-# under 95% of its own training lines right, so a low test score says little. A star marks a method that is reduced, or that test scores shaped: the table below says how.*
+# under 95% of its own training lines right, so a low test score says little. A star marks a method that is smaller or trained for less time than its authors', or that test scores shaped: the table below says how.*
 
 # %% tags=["remove-input"]
 import pandas as pd
@@ -116,7 +116,8 @@ for name in "length", "length_cutoff26":
 # %% [markdown]
 # ## Do it once
 #
-# A *method* is a learner with `fit` and `predict`. `scanlib.METHODS` has them by name. The notebook's
+# A *method* is a learner with `fit` and `predict`. `scanlib.METHODS` has seven of the map's rows by name. The others are
+# [the paper's networks](../book/models.md), [`geca`](exp9_augmentation.ipynb) and [`meta-seq2seq`](exp8_meta_seq2seq.ipynb). The notebook's
 # parameters `method` and `split` choose one of each, which by default are `nqg` and add-jump.
 
 # %% tags=["once"]
@@ -286,9 +287,9 @@ chapter.say(
     and networks.loc[streams, ["length", *mcd]].max() < 30,
 )
 chapter.say(
-    'A command is read between a start marker and an end marker. When "jump" stands alone, the network can take JUMP from a marker, '
-    'and the end of the answer from "jump". That fits training, and is useless in the test. It happens often if the vectors that stand for the '
-    'markers\' surroundings start large, so ours start at zero. We chose this by watching the attention on the training line "jump", in short runs '
+    'A command is read between a start marker and an end marker. On the one-word command "jump", the network can learn to look at a marker when it emits JUMP, '
+    'and at "jump" when it stops. That fits training, but fails in longer commands. The attention finds each marker by a learned vector, '
+    'and this fault is common if those vectors start large. So ours start at zero. We chose this by watching the attention on the training line "jump", in short runs '
     "that are not published. But we looked only because full runs had failed the test, so these scores are not an independent check.",
     folded="What test scores shaped here",
 )
@@ -401,7 +402,7 @@ chapter.say(
 # %% [markdown]
 # ## Does each method work at all?
 #
-# A low score could be a bug. So we also run each of the later methods on `simple`, the paper's random split, where the test holds
+# A low score could be a bug. So we also run each method of `scanlib.METHODS` on `simple`, the paper's random split, where the test holds
 # nothing of a new kind. The table gives the share of lines that the first seed gets right, in percent.
 
 # %% tags=["remove-input"]
@@ -418,14 +419,15 @@ chapter.say(
 # ## One setting for all splits
 #
 # Each method has one setting, except that `meta-seq2seq` has other episodes for each split.
-# The reduced networks take their sizes and learning rates from single trial runs, whose test scores we had seen. They also
-# depart from their papers in letting the rate fall to zero over the second half of training,
-# in keeping the last weights, and for `lexicon` in the scale of the loss.
+# We *reduced* four networks, by making them narrower or training them for less time: the two Transformers, `syntactic-attention` and `lexicon`.
+# Each takes its size and learning rate from one pilot run, whose test score we had seen. Unlike their authors, we let the rate fall to zero over the
+# second half of training. We score the last weights, where the authors of `syntactic-attention` kept those that did best on held-out lines.
+# And we average the loss over a batch's actions, where the authors of `lexicon` averaged it over its lines.
 #
 # Our own test scores shaped four methods. `rules` was developed on them, and `syntactic-attention` got other first weights after it had failed add-jump.
-# The other two are `relative-transformer` and `lexicon`. Weak test scores of theirs led us to a fault that is easy to make.
-# Putting lines of one length in a batch saves time, since short lines need not be padded. But `transformer` and `lexicon` then learn their own training
-# lines less well. So all four reduced networks draw each batch at random.
+# `relative-transformer` and `lexicon` also tested badly at first, so we looked for a fault, and found one that is easy to make. We had put lines of one length
+# in a batch, which saves time, since short lines need not be padded. But that lowered even the training accuracy, as we saw for `transformer` and `lexicon`.
+# So all four reduced networks draw each batch at random.
 
 # %% [markdown]
 # ## The published figures, scored

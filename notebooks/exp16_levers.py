@@ -21,15 +21,15 @@
 # we say otherwise, the network is the paper's [`top-jump`](../book/models.md), and it trains for 100,000 *trials*, of one example each.
 #
 # **An orderly curriculum does not help this network. Nor does teaching it each command's structure. A regular language matters greatly,
-# but is not enough.** *Add-jump* is the split that trains on "jump" only alone, and tests it in longer commands. The methods that solve it all
-# treat "jump" like the other verbs. They can do so through the training or through the wiring, though in our runs the wiring needed a lucky seed.
+# but is not enough.** *Add-jump* is the split that trains on "jump" only alone, and tests it in longer commands. Every method that solves it
+# treats "jump" like the other verbs. It can do so through the training or through the wiring, though in our runs the wiring needed a lucky seed.
 #
 # We wrote down [our predictions](#our-predictions-scored) before we made these runs. Each new condition has ten seeds.
 
 # %% [markdown]
 # ## Do it once
 #
-# A *line* is a command with its actions. Those three levers change nothing but the training lines, or their order. We build such a set of lines, and train on it. Pasted
+# A *line* is a command with its actions. The levers of order, regularity and target change nothing but the training lines, or their order. We build such a set of lines, and train on it. Pasted
 # into a script, these cells work as they are. The first cell holds the choices that you can change, and the sections below explain them.
 
 # %% tags=["parameters"]
@@ -318,8 +318,9 @@ chapter.say(
 # ## What they share
 #
 # Someone has to pull each lever: to choose the order, make the language regular, write down each parse, or say which words are alike. That choice carries
-# knowledge of the answer. The methods that solve add-jump all carry the piece that it needs: a verb keeps its action, and can stand wherever
-# another can. That knowledge can be given as extra examples, or built into the network. But it answers only that one question. When the test asks for
+# knowledge of the answer. Add-jump needs two facts: that a verb keeps its action, and that it can stand wherever
+# another can. Augmentation and episodes give both, as extra examples. `syntactic-attention` and `lexicon` have the first built in, and leave the second to luck.
+# But those facts answer only that one question. When the test asks for
 # [longer answers](exp3_length.ipynb) than training has, GECA finds no line to add, and the network trained on episodes still gets most of them wrong.
 # So when a network is said to generalize systematically, ask what it was told.
 #

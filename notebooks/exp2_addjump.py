@@ -284,7 +284,8 @@ chapter.say(
 #
 # ## The paper's claims, scored
 #
-# The [scorecard](../book/scorecard.md) explains the verdicts.
+# The [scorecard](../book/scorecard.md) explains the verdicts. Under the table we say what we know of each difference. The details of training
+# named there are explained in [a later chapter](exp7_architectures.ipynb), under *What the paper leaves open*.
 
 # %% tags=["remove-input"]
 chapter.show_claims()

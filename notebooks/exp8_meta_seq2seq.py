@@ -242,7 +242,7 @@ chapter.say(
     "and from its reviews, which are public. The reviews tell of an earlier version of the paper. That gave "
     f"{experiments.REVIEWED_MUTUAL_EXCLUSIVITY}% for mutual exclusivity, where the final paper has "
     f"{experiments.CONDITIONS[five[0]][1]}% and we get {means[five[0]]:.1f}%. It also had a generator that we call "
-    '*24 verbs*. This is like augmentation, except that "jump" may mean JUMP unless the other verbs are true as well. It scored '
+    '*24 verbs*. This is like augmentation, except that "jump" sometimes means JUMP: it forbids only that all four verbs be true at once. It scored '
     f"{experiments.CONDITIONS['Add-jump with 24 verbs'][1]}%, and we get {means['Add-jump with 24 verbs']:.1f}%. "
     "The paper also trains a network with no episodes on the invented verbs, which gets "
     f"{experiments.STANDARD_WITH_NEW_VERBS}%. We have not run that one.",
@@ -257,8 +257,8 @@ chapter.say(
 # So we repeat each SCAN test with a *usual* support, which is drawn as in training but has the true meanings.
 # Each seed draws one such support.
 #
-# The table's last column is another check of ours. A third of the mutual exclusivity queries do not have the
-# word that the support omits, and so need no inference. We therefore score many more queries that all have it.
+# The table's last column is another check of ours. A third of the mutual exclusivity queries use only
+# words that the support shows, and so need no inference. We therefore score many more queries, which all have the omitted word.
 
 # %% tags=["remove-input"]
 tests = [analysis.PARTS[part] for part in ("test", "usual_support", "omitted_word")]
@@ -279,7 +279,7 @@ chapter.say(
 
 # %% [markdown]
 # Is that a bad network, or a bad support? One support cannot say. So we gave 100 usual supports to both those networks, and
-# to the compact one that did worst with its own. The first of the 100 is the support that failed. Each is tried on the
+# to the compact one that did worst with its own. The 100 include the support that failed. Each is tried on the
 # same 50 test commands.
 
 # %% tags=["remove-input"]
@@ -299,7 +299,7 @@ table = pd.DataFrame(
 chapter.table(table.map("{:.3g}".format).rename_axis("Network").reset_index())
 failed, other = looks[names[0]], looks[names[1]]
 chapter.say(
-    f"It takes both. The first network averages {scores[names[0]].mean():.0f}%, and gets at least {scores[names[0]][1:].min():.0f}% "
+    f"The failure needs that network and that support together. The first network averages {scores[names[0]].mean():.0f}%, and gets at least {scores[names[0]][1:].min():.0f}% "
     "with every other support. The other two networks cope with this one. So the total failure is a rare accident, and our one draw happened to meet it.",
     holds=(scores < 50).sum().tolist() == [1, 0, 0] and scores.iloc[0, 0] == 0,
 )

@@ -156,13 +156,13 @@ if rerun == "one":
 #
 # ### Do the episodes contain the test?
 #
-# An episode is made by taking SCAN pairs, which we call its *frames*, and giving some of their words new
+# An episode takes *frames*, such as "_ twice", from SCAN's pairs, and fills them with words that have new
 # meanings. Most generators take those pairs from all of SCAN, including the test set. If an episode happens
 # to give the words of a test command their true meanings, the network trains on that very test pair. The
 # *leak* is the share of test pairs to which this happens. It is counted by drawing each run's episodes
 # again. The generators are
 # [the last chapter's](exp8_meta_seq2seq.ipynb), with two of ours: *own training set* is
-# augmentation with frames from add-jump's training set alone, and *thrice* is explained below.
+# the augmentation generator, which adds invented verbs, with frames from add-jump's training set alone, and *thrice* is explained below.
 # Every figure in the tables is a percentage, as the mean ± SEM.
 
 # %% tags=["remove-input"]
@@ -173,7 +173,7 @@ chapter.table(summary(leaks, ["generator"], ["leak", "test", UNSEEN]))
 leak = leaks.groupby("generator").leak.mean()
 chapter.say(
     f"Permutation trains on {leak['permutation']:.0f}% of its test pairs. Like *mutual exclusivity* and *24 verbs*, "
-    "it forbids only whole tables of meanings. An episode may still give one verb its true action while the others trade theirs. *Augmentation* never gives "
+    "it forbids only whole tables of meanings. An episode may still give one verb its true action while the others trade theirs. The *augmentation* generator never gives "
     '"jump" its true action, and has no leak.',
     holds=leak["permutation"] > 50 and leak["augmentation"] == 0,
 )
@@ -183,7 +183,7 @@ chapter.say(
     holds=unseen["permutation"] > 95,
 )
 chapter.say(
-    f"With frames from the add-jump training set alone, augmentation gets {means[OWN_SET, JUMP]:.1f}%, against "
+    f"With frames from the add-jump training set alone, the augmentation generator gets {means[OWN_SET, JUMP]:.1f}%, against "
     f"{means[ALL_OF_SCAN, JUMP]:.1f}% from all of SCAN. That keeps to the split, but test *commands* still "
     'occur with other meanings: the frame of "walk twice" can be filled with "jump".'
 )

@@ -38,7 +38,7 @@ class Contender(NamedTuple):
     pilot: bool = False  # whether one of our own test scores shaped it
 
 
-_SHORTER = "a shorter run than the paper's"
+_SHORTER = "a shorter run than its authors'"
 _BATCHES = "its batches changed after weak runs"
 CONTENDERS = {
     "overall-best": Contender("nothing", published_as="overall-best"),
@@ -59,7 +59,9 @@ CONTENDERS = {
         pilot=True,
     ),
     "geca": Contender("a rule for new pairs", "on top-jump; no new pair on length", "GECA"),
-    "meta-seq2seq": Contender("word classes", "compact; see its chapter's pilots", "Meta seq2seq"),
+    "meta-seq2seq": Contender(
+        "word classes", "smaller; its learning rate was tuned for around right", "Meta seq2seq"
+    ),
     "nqg": Contender("the form of rules", "a perceptron stands in for BERT", "NQG"),
     "rules": Contender("the form of rules", DEVELOPED, pilot=True),
 }

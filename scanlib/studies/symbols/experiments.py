@@ -53,7 +53,7 @@ def _practical(conditions: str) -> list[list[Symbols]]:
 CLAIMS = [
     Conclusion(
         CHAPTER,
-        "Where one map fits (A, B), every network above 80% on outputs is above 85% on symbols",
+        "With one perfect reading (A, B), every network over 80% on outputs is over 85% on symbols",
         "Ours, by counting",
         _practical("AB"),
         _fitted_means_right,
