@@ -445,7 +445,7 @@ chapter.show_claims()
 # scanlib leaderboard
 # ```
 #
-# The first command runs the whole notebook, and draws your run on the map. As given, it took <!-- generated: time_exp14_leaderboard -->14 s on a 2-core AMD EPYC<!-- end -->.
+# The first command runs the whole notebook, and draws your run on the map. As given, it took <!-- generated: time_exp14_leaderboard -->38 s on a 2-core AMD EPYC<!-- end -->.
 # Try `-p method cnn -p split length`. The second prints the board, and says which cells have not fitted their training lines.
 # `scanlib reproduce exp14_leaderboard` trains every run of the board again. Add `--dry-run` to see how long that would take.
 
