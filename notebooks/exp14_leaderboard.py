@@ -68,8 +68,8 @@ chapter.show("map", pictures.heat_map(runs), runs)
 
 # %% [markdown] tags=["caption"]
 # *Mean test accuracy, in percent. The small text under each method says what it is given beyond the
-# training pairs, and the processor time of a run. A dot means that we have no run. A dagger (†) means that the method gets
-# under 95% of its own training lines right, so a low test score says little. A star marks a method that is smaller or trained for less time than its authors', or that test scores shaped: the table below says how.*
+# training pairs, and the processor time of a run. A dot means that we have no run. A dagger (†) means that the runs get, on average,
+# under 95% of their own training lines right, so a low test score says little. A star marks a method that is smaller or trained for less time than its authors', or that test scores shaped: the table below says how.*
 
 # %% tags=["remove-input"]
 import pandas as pd
@@ -376,7 +376,7 @@ chapter.say(
 # %% [markdown]
 # ## Rules
 #
-# These two are no neural networks. They search for the shortest list of rules, such as `X twice → X X`, that
+# These two are not neural networks. They search for the shortest list of rules, such as `X twice → X X`, that
 # gives the training pairs. `nqg` is the method of [Shaw and colleagues (2021)](https://arxiv.org/abs/2010.12725).
 # Where several rules fit a command, they choose with BERT, a pretrained network. We use a perceptron, which adds up weights
 # for the words around a rule. `rules` is our own,

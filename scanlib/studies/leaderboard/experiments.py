@@ -58,7 +58,11 @@ CONTENDERS = {
         "Lexicon, simple rule",
         pilot=True,
     ),
-    "geca": Contender("a rule for new pairs", "on top-jump; no new pair on length", "GECA"),
+    "geca": Contender(
+        "a rule for new pairs",
+        "a smaller network, top-jump; it finds no new pair on length",
+        "GECA",
+    ),
     "meta-seq2seq": Contender(
         "word classes", "smaller; its learning rate was tuned for around right", "Meta seq2seq"
     ),
