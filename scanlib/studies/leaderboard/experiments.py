@@ -111,7 +111,7 @@ def published(method: str, split: str) -> Figure | None:
 
 def _claims() -> Iterator[Number]:
     for (method, split), runs in CELLS.items():
-        if runs and method in METHODS and (figure := published(method, split)):
+        if method in METHODS and (figure := published(method, split)):
             note, pilot = CONTENDERS[method].note, CONTENDERS[method].pilot
             claim = f"{method} on {SPLITS[split]}" + (f" ({note})" if note else "")
             sem = figure.sem and round(figure.sem, 1)
