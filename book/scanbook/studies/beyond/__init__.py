@@ -1,0 +1,1 @@
+"""The leaderboard's methods on benchmarks in English."""
