@@ -21,6 +21,7 @@ class Search(NamedTuple):
     token_cost: int = WORD_COST  # bits. A slot costs one
     repeats: bool = True  # whether a slot may stand twice among the actions
     brackets: str = ""  # an opening and a closing token, which a rule's actions must balance
+    wordless: bool = False  # whether a rule's command may be two slots, and no word
 
     def cost(self, rule: Rule) -> int:
         return rule.cost_at(self.token_cost)
@@ -31,7 +32,7 @@ class Search(NamedTuple):
             depth += (token == self.brackets[0]) - (token == self.brackets[1])
             if depth < 0:
                 return False
-        return depth == 0 and bool(rule.command.strip(SLOTS))
+        return depth == 0 and (self.wordless or bool(rule.command.strip(SLOTS)))
 
 
 def induce(

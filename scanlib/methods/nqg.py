@@ -48,11 +48,12 @@ class NQG(GrammarLearner):
     repeated_slots: bool = True  # whether a slot may stand twice among a rule's actions
     identity_rules: bool = False  # whether a token on both sides of a pair starts as its own rule
     brackets: str = ""  # or "( )": two tokens that the actions of every rule must balance
+    wordless_rules: bool = False  # whether a rule may have no word, as in X Y → and ( X , Y )
 
     def __post_init__(self) -> None:
         at_least(self, kept=1, ranked=1, passes=1, token_cost=1)
-        check_choice("repeated_slots", self.repeated_slots, (True, False))
-        check_choice("identity_rules", self.identity_rules, (True, False))
+        for switch in ("repeated_slots", "identity_rules", "wordless_rules"):
+            check_choice(switch, getattr(self, switch), (True, False))
         if not isinstance(self.brackets, str) or len({*self.brackets.split()}) not in (0, 2):
             raise ScanlibError(f"brackets must be two tokens, as in '( )', not {self.brackets!r}.")
 
@@ -62,7 +63,8 @@ class NQG(GrammarLearner):
         short, rest = pairs[: self.kept], pairs[self.kept :]
         if missing := [x for x in self.brackets.split() if x not in self._codes]:
             raise ScanlibError(f"No training line has the bracket {missing[0]!r} as a token.")
-        search = Search(self.token_cost, self.repeated_slots, self._encode(self.brackets))
+        brackets = self._encode(self.brackets)
+        search = Search(self.token_cost, self.repeated_slots, brackets, self.wordless_rules)
         shared = {x for pair in pairs for x in pair.command if x in pair.actions}
         seeds = [Rule(x, x) for x in sorted(shared)] if self.identity_rules else []
         grammar = induce([*seeds, *short], short, random, lambda done: report(done / 3), search)
