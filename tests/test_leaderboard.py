@@ -28,7 +28,7 @@ def own_files(tmp_path):
 
 
 def test_each_look_up_gives_a_fresh_learner():
-    names = "cnn transformer relative-transformer syntactic-attention lexicon nqg rules prompted"
+    names = "cnn transformer relative-transformer syntactic-attention lexicon nqg rules t5 prompted"
     assert [METHODS[name].name for name in METHODS] == names.split()
     assert METHODS["rules"] is not METHODS["rules"] and "rule" not in METHODS
 

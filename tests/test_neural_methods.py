@@ -16,7 +16,7 @@ from scanlib.methods import lexicon, neural, syntactic_attention, transformer
 from scanlib.pairs import Pair
 from scanlib.vocabulary import Examples, Vocabulary
 
-NEURAL = [name for name in METHODS if name not in ("nqg", "rules", "prompted")]
+NEURAL = [name for name in METHODS if name not in ("nqg", "rules", "t5", "prompted")]
 LINES = [Pair("a", "A"), Pair("b", "B"), Pair("a twice", "A A"), Pair("b twice then a", "B B A")]
 WORDS, ACTIONS = (Vocabulary(side) for side in zip(*LINES, strict=True))
 

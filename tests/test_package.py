@@ -32,7 +32,13 @@ ROWS = [
 ]
 ROW_OF = {name: n for n, row in enumerate(ROWS) for name in row.split()}
 
-COMPARING = ("leaderboard", "levers", "rules")  # the studies that may draw on others
+COMPARING = (
+    "beyond",
+    "leaderboard",
+    "levers",
+    "people",
+    "rules",
+)  # the studies that may draw on others
 
 
 def imports_of(path):

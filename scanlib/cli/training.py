@@ -223,8 +223,10 @@ def _fitted_method(path: Path) -> Method | None:
     return method.load(record.file(method.file))
 
 
-def _in_known_words(command: tuple[str, ...], known: Collection[str], kind: str) -> str:
-    words = [x if x in known else x.lower() for x in " ".join(command).split()]
+def _in_known_words(command: tuple[str, ...], known: Collection[str] | None, kind: str) -> str:
+    given = " ".join(command).split()
+    known = given if known is None else known
+    words = [x if x in known else x.lower() for x in given]
     if not words:
         raise ScanlibError("The command is empty.")
     for word in words:

@@ -18,6 +18,7 @@ class Listed(NamedTuple):
 
 _SHORTER, _BATCHES = "a shorter run than its authors'", "its batches changed after weak runs"
 _WEIGHTS = "its first weights changed after failed runs"
+_PRETRAINED = "pretrained, so it may have seen any public test"
 
 LISTED = {
     "cnn": Listed("cnn.CNN"),
@@ -29,7 +30,8 @@ LISTED = {
     "lexicon": Listed("lexicon.Lexicon", 2, f"narrower; {_SHORTER}; {_BATCHES}"),
     "nqg": Listed("nqg.NQG", 1, "a perceptron stands in for BERT"),
     "rules": Listed("rules.Rules", 2, "developed against SCAN's test scores"),
-    "prompted": Listed("prompted.Prompted", 1, "pretrained, so it may have seen any public test"),
+    "t5": Listed("t5.T5", 1, _PRETRAINED),
+    "prompted": Listed("prompted.Prompted", 1, _PRETRAINED),
 }
 
 

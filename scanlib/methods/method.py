@@ -58,8 +58,8 @@ class Method(ABC):
     def predict(self, commands: Sequence[str]) -> list[str | None]: ...
 
     @abstractmethod
-    def words(self) -> list[str]:
-        """Those that it has met in commands."""
+    def words(self) -> list[str] | None:
+        """Those that it has met in commands, or None if it can read any."""
 
     @abstractmethod
     def save(self, path: str | Path) -> None: ...
@@ -67,6 +67,11 @@ class Method(ABC):
     @abstractmethod
     def load(self, path: str | Path) -> Self:
         """Take what `save` wrote, in place of fitting."""
+
+    @property
+    def is_pinned(self) -> bool:
+        """Whether its settings fix all that it starts from, so that its runs can be reused."""
+        return True
 
     def usage(self) -> dict[str, int]:
         """Counts for a run's record, such as the tokens that a server charged for."""

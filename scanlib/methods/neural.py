@@ -4,7 +4,6 @@ Each method's module is a model as the manual describes one, with `encode` and `
 """
 
 import time
-import warnings
 from abc import abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager
@@ -18,7 +17,6 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy
-from tqdm import tqdm
 
 from scanlib.decoding import take
 from scanlib.errors import ScanlibError, as_strings, at_least, within
@@ -28,7 +26,6 @@ from scanlib.network import Network
 from scanlib.pairs import Pair
 from scanlib.settings import USUAL_LIMIT
 from scanlib.trainers import guards
-from scanlib.trainers.loop import TRAINING_SHARE, train_to_the_end
 from scanlib.trainers.processor import one_thread, product_precision
 from scanlib.vocabulary import MARKERS, SOS, Examples, Tokens, Vocabulary
 
@@ -102,14 +99,7 @@ class NeuralLearner(Method):
         """A fresh model. There are no lines if its weights are about to be loaded."""
 
     def fit(self, commands: Sequence[str], actions: Sequence[str]) -> Self:
-        layout = self.name + " {percentage:3.0f}%|{bar:20}| {elapsed} so far, {remaining} left"
-        bar = tqdm(total=TRAINING_SHARE, bar_format=layout, leave=False, disable=None, delay=2)
-
-        def show(done: float) -> None:
-            bar.update(done - bar.n)
-
-        with bar:
-            self.fit_in_run(commands, actions, None, show)
+        self.fit_in_run(commands, actions, None, None)
         return self
 
     def fit_in_run(
@@ -117,22 +107,15 @@ class NeuralLearner(Method):
         commands: Sequence[str],
         actions: Sequence[str],
         checkpoint: Path | None,
-        on_progress: Callable[[float], None],
+        on_progress: Callable[[float], None] | None,
     ) -> Fitted:
         data = TrainingSet(self.checked(commands, actions))
         with torch.random.fork_rng(devices=[]):
             trainer = self.trainer(data)
-
-            def monitor() -> dict[str, float]:
-                return {"trial": trainer.presented}  # as in every curve, lines and not updates
-
-            done = train_to_the_end(trainer, trainer.updates, 1, monitor, checkpoint, on_progress)
-        self.diverged = done.diverged
-        if done.diverged:
-            warnings.warn(f"{self.name} diverged, after {done.trials - 1:,} updates.", stacklevel=2)
+            fitted, self.diverged = trainer.fit(self.name, checkpoint, on_progress)
         limit = max(USUAL_LIMIT, 2 * data.examples.longest[1], self.stated_longest)
         self._network = Network(trainer.model, data.words, data.actions, limit)
-        return Fitted(done.curve, done.train_seconds, done.seconds, done.cpu_seconds)
+        return fitted
 
     def trainer(self, data: TrainingSet) -> BatchTrainer:
         """A fresh model on its device, with all that its updates need."""

@@ -12,7 +12,7 @@ from typing import Any, ClassVar
 from scanlib.errors import ScanlibError, at_least, check_choice
 from scanlib.methods.grammar_learner import GrammarLearner
 from scanlib.methods.induction import Report, Search, induce
-from scanlib.methods.qcfg import Grammar, Parser, Rule
+from scanlib.methods.qcfg import Chart, Grammar, Parser, Rule
 
 
 @dataclass
@@ -77,6 +77,11 @@ class NQG(GrammarLearner):
             if not sum(_corrects(grammar, ranker, pair) for pair in sample):
                 break
         return grammar, {feature: x for feature, x in ranker.weights.items() if x}
+
+    def derives(self, command: str, actions: str) -> bool:
+        """Whether any parse gives these actions. If one does, a wrong answer is the ranker's."""
+        words, wanted = self._encode(command), self._encode(actions)
+        return wanted in Chart(self.fitted(self._parser).grammar, wanted)[words]
 
     def parser(self, grammar: Grammar, numbers: dict[Any, float]) -> Parser:
         return Parser(grammar, Perceptron(numbers))

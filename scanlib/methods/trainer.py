@@ -1,16 +1,21 @@
 """The updates of a neural method, in the form that the outer loop calls."""
 
 import math
+import warnings
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import islice
+from pathlib import Path
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
+from tqdm import tqdm
 
 from scanlib.interfaces import EncoderDecoder
+from scanlib.methods.method import Fitted
+from scanlib.trainers.loop import TRAINING_SHARE, train_to_the_end
 from scanlib.vocabulary import Tokens
 
 
@@ -28,6 +33,26 @@ class BatchTrainer:
     seed: int
     presented: int = 0  # lines so far
     target: str | None = None  # only a compiled trainer has one
+
+    def fit(
+        self, name: str, checkpoint: Path | None, on_progress: Callable[[float], None] | None
+    ) -> tuple[Fitted, bool]:
+        """Do every update, and say whether they diverged. By default, progress goes to a bar."""
+        layout = name + " {percentage:3.0f}%|{bar:20}| {elapsed} so far, {remaining} left"
+        hidden = True if on_progress else None
+        bar = tqdm(total=TRAINING_SHARE, bar_format=layout, leave=False, disable=hidden, delay=2)
+
+        def show(done: float) -> None:
+            bar.update(done - bar.n)
+
+        def monitor() -> dict[str, float]:
+            return {"trial": self.presented}  # as in every curve, lines and not updates
+
+        with bar:
+            done = train_to_the_end(self, self.updates, 1, monitor, checkpoint, on_progress or show)
+        if done.diverged:
+            warnings.warn(f"{name} diverged, after {done.trials - 1:,} updates.", stacklevel=3)
+        return Fitted(done.curve, done.train_seconds, done.seconds, done.cpu_seconds), done.diverged
 
     def train(self, start: int, stop: int) -> NDArray[np.float64]:
         losses = []

@@ -87,9 +87,8 @@ def _subset(run: Run) -> list[int]:
 
 def _changes(method: Method) -> Learning:
     usual = METHODS[method.name].get_params() | {"random_state": method.random_state}
-    return Learning(
-        as_json({name: x for name, x in method.get_params().items() if x != usual[name]})
-    )
+    changed = {name: x for name, x in method.get_params().items() if x != usual[name]}
+    return Learning(as_json(changed), None if method.is_pinned else unique())
 
 
 def _label(run: Run) -> str:
@@ -115,7 +114,8 @@ def _reopen(record: Record) -> Run:
     model, seed, subset = given["model"], given["seed"], tuple(given.get("subset", ())) or None
     data = Data.recorded(given["data"], seed)
     if record.kind == METHOD.name:
-        return learner_run(data, replace(METHODS[model["name"]], **model["settings"]), seed)
+        run = learner_run(data, replace(METHODS[model["name"]], **model["settings"]), seed)
+        return replace(run, settings=replace(run.settings, code=model["code"]))
     settings = Learning(as_json(model["settings"]), model["code"], model.get("version"), subset)
     kind = LEARNER if record.kind == LEARNER.name else OUTSIDE
     return Run(kind, data, model["name"], settings, seed=seed)
@@ -130,7 +130,7 @@ def _fit_method(run: Run, folder: Path, on_progress: OnProgress) -> Draft:
     method.save(folder / method.file)
     draft.metrics.update(method.usage())
     if caveat := LISTED[run.model].caveat:
-        draft.metrics["caveat"] = caveat
+        draft.metrics["caveat"] = caveat if getattr(method, "pretrained", True) else ""
     return draft._replace(files=[method.file, *draft.files])
 
 

@@ -10,7 +10,7 @@ from scanlib.runs.records import OnProgress
 from scanlib.trainers import checkpoints
 
 CURVE_POINTS = 20
-CHECKPOINT_SECONDS = 20
+CHECKPOINT_SECONDS = 20  # apart, or so many times as long as the last took to write
 TRAINING_SHARE = 0.9  # of a run's time, for its progress bar
 
 
@@ -28,7 +28,7 @@ def train_to_the_end(
     """
     interval = batch * math.ceil(trials / (CURVE_POINTS * batch))
     progress = checkpoints.resume(checkpoint, trainer) if checkpoint else checkpoints.Progress()
-    saved, chunk = progress.seconds, batch
+    due, chunk = progress.seconds + CHECKPOINT_SECONDS, batch
     while progress.trials < trials and not progress.diverged:
         last_point = progress.trials - progress.trials % interval
         next_point = min(last_point + interval, trials)
@@ -53,9 +53,9 @@ def train_to_the_end(
             progress.loss = 0.0
 
         progress.read_clocks()
-        is_due = progress.seconds - saved > CHECKPOINT_SECONDS or progress.trials == trials
-        if checkpoint and is_due:
+        if checkpoint and (progress.seconds > due or progress.trials == trials):
+            before = time.perf_counter()
             checkpoints.save(checkpoint, trainer, progress)
-            saved = progress.seconds
+            due = progress.seconds + CHECKPOINT_SECONDS * max(1, time.perf_counter() - before)
         on_progress(TRAINING_SHARE * progress.trials / trials)
     return progress

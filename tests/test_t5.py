@@ -1,0 +1,116 @@
+"""Fine-tuning, with a tiny network in a folder, and then with the real T5."""
+
+from dataclasses import replace
+
+import pytest
+import torch
+from test_cli import scanlib as command  # noqa: F401
+
+import scanlib
+from scanlib import METHODS, ScanlibError, Split
+from scanlib.methods import t5
+from scanlib.splits import all_pairs
+from scanlib.trainers import loop
+
+transformers = pytest.importorskip("transformers")
+tokenizers = pytest.importorskip("tokenizers")
+
+TRAIN = [("hop", "H"), ("skip", "S"), ("hop again", "H H H"), ("skip again", "S S S")]
+OWN = Split("own", TRAIN, [("hop hop", "H H"), ("unheard", "U")])
+
+
+@pytest.fixture(scope="module")
+def small(tmp_path_factory):
+    """Its folder bans repeats, as some published models' folders do."""
+    folder, words = tmp_path_factory.mktemp("model"), "<pad> </s> <unk> hop skip again H S U"
+    numbers = {word: n for n, word in enumerate([*words.split(), "unheard"])}
+    cutter = tokenizers.Tokenizer(tokenizers.models.WordLevel(numbers, "<unk>"))
+    cutter.pre_tokenizer = tokenizers.pre_tokenizers.WhitespaceSplit()
+    cutter.post_processor = tokenizers.processors.TemplateProcessing(
+        "$A </s>", special_tokens=[("</s>", 1)]
+    )
+    markers = {"pad_token": "<pad>", "eos_token": "</s>", "unk_token": "<unk>"}
+    transformers.PreTrainedTokenizerFast(tokenizer_object=cutter, **markers).save_pretrained(folder)
+    shape = {"d_model": 32, "d_kv": 8, "d_ff": 32, "num_layers": 1, "num_heads": 4}
+    config = transformers.T5Config(
+        vocab_size=10, decoder_start_token_id=0, dropout_rate=0.02, **shape
+    )
+    torch.manual_seed(0)
+    network = transformers.T5ForConditionalGeneration(config)
+    network.generation_config.no_repeat_ngram_size = 2
+    network.save_pretrained(folder)
+    return replace(METHODS["t5"], model=str(folder), updates=300, batch_size=8, learning_rate=0.004)
+
+
+@pytest.mark.parametrize("drop", [False, True])
+def test_it_learns_answers_that_repeat_and_is_loaded_again(small, drop, tmp_path, command):  # noqa: F811
+    record = scanlib.train(OWN, replace(small, drop_unused_outputs=drop), out=tmp_path)
+    assert record.metrics["train_accuracy"] == 1 and record.curve[-1]["trial"] == 2400
+    assert "pretrained" in record.metrics["caveat"]
+    assert command("predict", record.folder, "skip again").out == "S S S\n"
+    assert command("predict", record.folder, "unheard").out  # a word that only its tokenizer knows
+
+
+def test_dropped_outputs_leave_the_others_as_they_were():
+    layer, x = torch.nn.Linear(3, 5), torch.randn(2, 4, 3)
+    logits = t5.SomeOutputs(layer, [1, 4])(x)
+    torch.testing.assert_close(logits[..., [1, 4]], layer(x)[..., [1, 4]])
+    assert logits[..., [0, 2, 3]].isneginf().all()
+
+
+def test_a_folder_s_runs_are_reused_only_under_a_version(small, tmp_path):
+    brief = replace(small, updates=1)
+    for method, runs in (brief, 2), (replace(brief, revision="1"), 1):
+        assert len({scanlib.train(OWN, method, out=tmp_path).id for _ in range(2)}) == runs
+    assert METHODS["t5"].is_pinned and not replace(METHODS["t5"], revision="main").is_pinned
+    scanlib.cli.main(["verify", "--runs", str(tmp_path)])
+
+
+def test_the_control_has_fresh_weights_and_no_caveat(small, tmp_path):
+    still = replace(small, updates=1, learning_rate=1e-9)
+    given = transformers.AutoModelForSeq2SeqLM.from_pretrained(small.model).shared.weight
+    for pretrained in True, False:
+        method = replace(still, pretrained=pretrained)
+        record = scanlib.train(OWN, method, seed=1, out=tmp_path)
+        weights = method.load(record.weights)._network.shared.weight
+        assert torch.allclose(weights, given, atol=1e-6) == pretrained
+        assert ("pretrained" in str(scanlib.score(record, OWN))) == pretrained
+
+
+def test_an_interrupted_run_ends_with_the_same_weights(small, tmp_path, monkeypatch):
+    method = replace(small, updates=12, revision="1")
+    whole = scanlib.train(OWN, method, out=tmp_path / "whole")
+    monkeypatch.setattr(loop, "CHECKPOINT_SECONDS", 0)
+    starts, train = [], t5.BatchTrainer.train
+
+    def stopping_once(trainer, start, stop):
+        starts.append(start)
+        if starts.count(6) == 1 == len(starts) - 6:
+            raise KeyboardInterrupt
+        return train(trainer, start, stop)
+
+    monkeypatch.setattr(t5.BatchTrainer, "train", stopping_once)
+    with pytest.raises(KeyboardInterrupt):
+        scanlib.train(OWN, method, out=tmp_path)
+    assert scanlib.train(OWN, method, out=tmp_path).files == whole.files
+    assert starts.count(0) == 1
+
+
+def test_what_cannot_work_is_refused_before_training(small, tmp_path):
+    with pytest.raises(ScanlibError, match=r"cannot write 'H \{', but only 'H'"):
+        small.fit(["hop"], ["H {"])
+    with pytest.raises(ScanlibError, match=r"Cannot load .* as an encoder-decoder"):
+        replace(small, model=str(tmp_path)).fit(["hop"], ["H"])
+
+
+@pytest.mark.slow
+def test_the_real_t5_can_write_all_of_scan_and_learns():
+    method = replace(METHODS["t5"], updates=25, batch_size=2, drop_unused_outputs=True)
+    try:
+        transformers.AutoConfig.from_pretrained(method.model)
+    except OSError:
+        pytest.skip("needs T5 from Hugging Face")
+    method.fit(["jump twice", "walk left"], ["I_JUMP I_JUMP", "I_TURN_LEFT I_WALK"])
+    assert method.predict(["jump twice", "walk left"]) == ["I_JUMP I_JUMP", "I_TURN_LEFT I_WALK"]
+    pieces = method._pieces_of(sorted({line.actions for line in all_pairs()}))
+    assert 256 < max(map(len, pieces.values())) <= method._limit
