@@ -1,13 +1,11 @@
 format: jb-book
 root: book/intro
 parts:
-  - caption: The set-up
+  - caption: The paper
     chapters:
       - file: book/background
       - file: book/language
       - file: book/models
-  - caption: The paper's experiments
-    chapters:
       - file: notebooks/exp1_simple
       - file: notebooks/exp2_addjump
       - file: notebooks/exp3_length
@@ -17,14 +15,18 @@ parts:
       - file: notebooks/exp7_architectures
       - file: book/explorer
       - file: book/discussion
-  - caption: What came after
+  - caption: What solves SCAN
     chapters:
       - file: notebooks/exp8_meta_seq2seq
       - file: notebooks/exp9_augmentation
       - file: notebooks/exp14_leaderboard
       - file: notebooks/exp15_rules
+  - caption: Beyond SCAN
+    chapters:
       - file: book/take_the_test
       - file: notebooks/exp19_people
+  - caption: What training teaches
+    chapters:
       - file: notebooks/exp10_curriculum
       - file: notebooks/exp11_input_structure
       - file: notebooks/exp12_vars
@@ -33,21 +35,24 @@ parts:
   - caption: The verdict
     chapters:
       - file: book/scorecard
-      - file: book/methods
-      - file: book/glossary
-      - file: book/references
+      - file: book/ending
   - caption: Manual
     chapters:
       - file: book/manual/installing
       - file: book/manual/rerunning
-      - file: book/manual/command_line
+      - file: book/manual/own_data
+      - file: book/manual/own_models
+      - file: book/manual/comparing
       - file: notebooks/tutorial_own_model
       - file: book/manual/methods
       - file: book/manual/prompting
-      - file: book/manual/own_models
-      - file: book/manual/own_data
-      - file: book/manual/comparing
+  - caption: Reference
+    chapters:
+      - file: book/manual/command_line
       - file: book/manual/api
       - file: book/manual/records
       - file: book/manual/performance
       - file: book/manual/architecture
+      - file: book/methods
+      - file: book/glossary
+      - file: book/references

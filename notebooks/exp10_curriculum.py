@@ -13,26 +13,14 @@
 # %% [markdown]
 # # The order of examples
 #
-# *A conceptual replication of [Dekker et al. (2022)](https://doi.org/10.1073/pnas.2205582119). We
-# saw only that paper's abstract. The task follows later work that reused it
-# ([Russin et al., 2024](https://arxiv.org/abs/2402.08674)), and the network is our own.*
+# SCAN's networks get their examples at random. Would another choice of examples, or another order, help a learner to compose?
 #
-# SCAN's networks get their examples at random. Would another choice of examples, or another order,
-# help a learner to compose?
-#
-# **The claim:** people combine two rules in ways that standard networks do not. They do better when
-# the examples vary one thing at a time and come in blocks, and they tend to learn one rule before
-# the other. A network with *Hebbian gating* shows the same effects of curriculum.
+# **The claim** of [Dekker et al. (2022)](https://doi.org/10.1073/pnas.2205582119): people combine two rules better when the examples vary one thing at a
+# time (*aligned*) and come in blocks, and they tend to learn one rule before the other. A network with *Hebbian gating* shows the same effects, and standard networks do not.
 #
 # **Our gated network shows those effects on the task that we tuned it for, and not on a second one.**
-#
-# This chapter has a task of its own, in place of [SCAN's language](../book/language.md) and [its networks](../book/models.md).
-# [The glossary](../book/glossary.md) has the terms of this chapter.
 
-# %% [markdown]
-# These are the choices that you can change. They apply to the one run under *Do it once*.
-
-# %% tags=["parameters"]
+# %% tags=["parameters", "hide-input"]
 rerun = "one"  # "none" trains nothing; "all" trains every run of this chapter
 seed = 1000
 jobs = None  # runs at a time; None uses every core
@@ -61,8 +49,28 @@ chapter = Chapter(
 )
 store = chapter.store()
 
+# %% tags=["remove-input"] mystnb={"image": {"alt": "Accuracy on held-out cues of gated, ungated, ordinary and linear networks under six curricula on the grid."}}
+cells = tables.traced(
+    runs.learners, store.results([*experiments.MAIN, *experiments.WITHOUT_MODULES])
+)
+axis_labels = "Order of the examples", "Held-out cues right (%)"
+
+
+def headline(table):
+    return plots.dots_with_means(table, "cues", "order", "held out", "model", *axis_labels)
+
+
+on_grid = cells[cells.mapping == "grid"]
+chapter.show("grid", headline(on_grid), on_grid)
+
+# %% [markdown] tags=["caption"]
+# *Accuracy on new cases, in a small task of colours and shapes. Dots are networks, 100 in each condition; markers are means, with 95% bootstrap intervals.*
+
 # %% [markdown]
 # ## The task
+#
+# This is a conceptual replication: we saw only that paper's abstract. The task follows later work that reused it
+# ([Russin et al., 2024](https://arxiv.org/abs/2402.08674)), and the network is our own.
 #
 # The learner sees a coloured shape, called a *cue*, and must give the point in the plane that it stands
 # for. There are five colours and five shapes, and so 25 cues. In the *grid* mapping, colour sets x and
@@ -103,7 +111,7 @@ chapter.show("task", pictures.arenas(places), places)
 # happen together: whenever input $i$ and coordinate $k$ have both changed since the last trial of a pass,
 # $A_{ki}$ grows by $\eta = 0.1$. With $\eta = 0$ the network is *ungated*, and every gate stays at a half.
 # We also train an *ordinary* network with no modules, and a *linear* one, for which the grid is easy: it
-# is a linear function of the inputs.
+# is a linear function of the inputs. Both have one layer of 64 units, and inputs halved as the ungated one has.
 #
 # > **The effect is built in.**
 # > This rule is ours. It learns which input belongs to which module only when exactly one coordinate
@@ -114,8 +122,7 @@ chapter.show("task", pictures.arenas(places), places)
 # %% [markdown]
 # ## Do it once
 #
-# One run trains 100 networks side by side, under one curriculum. With the parameters above, these
-# cells work as they are in a script. The book shows their output from one real run.
+# One run trains 100 networks side by side, under one curriculum. With the parameters folded above, these cells work as a script.
 
 # %% tags=["once"]
 import numpy as np
@@ -159,28 +166,6 @@ if rerun == "one":
 
 # %% [markdown]
 # ## The published runs
-#
-# One run can be lucky. So the figures from here on are drawn from the *published runs*, which we
-# trained beforehand and which come with scanlib.
-
-# %% tags=["remove-input"] mystnb={"image": {"alt": "Accuracy on held-out cues of gated, ungated, ordinary and linear networks under six curricula on the grid."}}
-cells = tables.traced(
-    runs.learners, store.results([*experiments.MAIN, *experiments.WITHOUT_MODULES])
-)
-axis_labels = "Order of the examples", "Held-out cues right (%)"
-
-
-def headline(table):
-    return plots.dots_with_means(table, "cues", "order", "held out", "model", *axis_labels)
-
-
-on_grid = cells[cells.mapping == "grid"]
-chapter.show("grid", headline(on_grid), on_grid)
-
-# %% [markdown] tags=["caption"]
-# *Held-out accuracy on the grid. Dots are networks, 100 in each condition; markers are means, with
-# 95% bootstrap intervals. The ordinary and the linear network have one layer of 64 units, and
-# inputs halved as the ungated one has.*
 
 # %% tags=["remove-input"]
 means = cells.groupby(["mapping", "model", "cues", "order"])["held out"].mean()
@@ -329,11 +314,10 @@ chapter.show_claims()
 # papermill notebooks/exp10_curriculum.ipynb results/local/exp10_curriculum.ipynb --log-output
 # ```
 #
-# This runs the whole notebook, and draws its 100 networks among the published ones. Try
+# This draws its 100 networks among the published ones. Try
 # `-p eta 0 -p sigma 0.1 -p alpha 0.2`.
 #
-# As given, the command took <!-- generated: time_exp10_curriculum -->12 s on a 2-core AMD EPYC<!-- end -->.
-# The manual has [every parameter](../book/manual/rerunning.md).
+# It took <!-- generated: time_exp10_curriculum -->12 s on a 2-core AMD EPYC<!-- end -->.
 
 # %% tags=["nbval-ignore-output", "remove-cell"]
 if rerun == "one":

@@ -13,27 +13,15 @@
 # %% [markdown]
 # # The structure of the language
 #
-# *A replication of [Galke et al. (2024)](https://doi.org/10.1038/s41467-024-55158-1), with fewer
-# networks and a small stand-in for its language model. We saw that paper's abstract and its
-# released method, but not its scores, so we test only directions.*
+# SCAN is perfectly regular. Real languages are regular only in part. Does a network, like a person, learn a language better the more structure it has?
 #
-# SCAN is perfectly regular. Real languages are regular only in part. Does a network, like a person,
-# learn a language better the more structure it has?
+# **The claim** of [Galke et al. (2024)](https://doi.org/10.1038/s41467-024-55158-1): it does. Both recurrent networks and a large language model then
+# generalize more systematically, agree more with each other, and answer more as people do.
 #
-# **The claim:** it does. With a more compositional language, both recurrent networks and a large
-# language model generalize more systematically, agree more with each other, and answer more as people do.
-#
-# **Our recurrent networks show this too. But a learner that only copies the label of the most similar
-# example scores just as well.** Our small
+# **Our recurrent networks show this too. But a learner that only copies the label of the most similar example scores just as well.** Our small
 # language model gives no clear answer.
-#
-# This chapter has a task of its own, in place of [SCAN's language](../book/language.md) and [its networks](../book/models.md).
-# It defines its own terms as they come, and [the glossary](../book/glossary.md) has the book's.
 
-# %% [markdown]
-# These are the choices that you can change. They apply to the one run under *Do it once*.
-
-# %% tags=["parameters"]
+# %% tags=["parameters", "hide-input"]
 rerun = "one"  # "none" trains nothing; "all" trains this chapter's runs, on the real languages
 seed = 1000
 jobs = None  # runs at a time; None uses every core
@@ -63,8 +51,16 @@ scores = tables.traced(analysis.learners, results.values())
 scores = scores.replace({"learner": {"language model": STAND_IN}})
 MEASURES = ["memorization", "generalization", "agreement", "like people, new"]
 
+# %% tags=["remove-input"] mystnb={"image": {"alt": "Four measures against the structure of the language, for people, networks, a small language model and the nearest-scene control."}}
+chapter.show("structure", pictures.by_structure(scores, MEASURES), scores)
+
+# %% [markdown] tags=["caption"]
+# *Four scores on ten made-up languages. Dots are ten people, five networks and three prompts of a small stand-in language model; lines join their means.*
+
 # %% [markdown]
 # ## Ten languages
+#
+# We saw that paper's abstract and its released method, but not its scores, so we test only directions.
 #
 # A *scene* is one of four shapes, moving in one of sixteen directions. Groups of people made up
 # labels for such scenes in a communication game.
@@ -114,8 +110,7 @@ chapter.table(
 #
 # So that nothing need be downloaded, we use four **generated languages that are not the paper's**.
 # In `G0` no label follows a rule, and in `G100` all do. Two networks learn each language, for
-# **half the paper's epochs**. With the parameters above, these cells work as they are in a script.
-# The book shows their output from one real run.
+# **half the paper's epochs**. With the parameters folded above, these cells work as a script.
 
 # %% tags=["once"]
 from scanbook.studies.structure.runs import learning
@@ -170,15 +165,7 @@ if rerun == "one":
 # %% [markdown]
 # ## The published runs
 #
-# One run can be lucky. So the figures from here on are drawn from the *published runs*, which we
-# trained beforehand and which come with scanlib. They use the ten real languages.
-
-# %% tags=["remove-input"] mystnb={"image": {"alt": "Four measures against the structure of the language, for people, networks, a small language model and the nearest-scene control."}}
-chapter.show("structure", pictures.by_structure(scores, MEASURES), scores)
-
-# %% [markdown] tags=["caption"]
-# *Dots are learners: for each language ten people, five networks, and three prompts of the small
-# stand-in language model. Lines join their means.*
+# These use the ten real languages.
 
 # %% [markdown]
 # Each cell below is the correlation of a measure with structure over the ten languages, with a 95%
@@ -272,10 +259,9 @@ chapter.show_claims()
 # papermill notebooks/exp11_input_structure.ipynb results/local/exp11_input_structure.ipynb --log-output
 # ```
 #
-# This runs the whole notebook, and downloads nothing. It draws the learners of the generated languages
+# This downloads nothing, and draws the learners of the generated languages
 # among the published ones. Add `-p languages real` for [the real ones](../book/manual/own_data.md#official-files).
-# As given, the command took <!-- generated: time_exp11_input_structure -->2 min on a 2-core Intel Xeon<!-- end -->.
-# The manual has [every parameter](../book/manual/rerunning.md).
+# It took <!-- generated: time_exp11_input_structure -->2 min on a 2-core Intel Xeon<!-- end -->.
 
 # %% tags=["nbval-ignore-output", "remove-cell"]
 if rerun == "one":

@@ -16,21 +16,13 @@
 # A SCAN network is asked only for actions. It is never asked what a command is made of. Would it
 # compose better if it had to say that too?
 #
-# **The claim** of [Vankov and Bowers (2020)](https://doi.org/10.1098/rstb.2019.0309) is that it would. They train ordinary
-# networks to give a description of their input as well as their answer, and find that these handle new combinations
-# better. Their two tasks are not SCAN. We repeat the first with shorter training, and the second at a smaller size.
+# **The claim** of [Vankov and Bowers (2020)](https://doi.org/10.1098/rstb.2019.0309) is that it would. Their method, *VARS*, trains ordinary
+# networks to describe their input as well as to answer. Their two tasks are not SCAN.
 #
-# **We find that the method helps.** But it also tells the network where in the description to put each thing, and on the first task that
+# **We find that the method helps.** But it also tells the network which *slot* of the description each thing goes in, and on the first task that
 # extra input does about as well alone.
-#
-# This chapter has a task of its own, in place of [SCAN's language](../book/language.md) and [its networks](../book/models.md).
-# [The glossary](../book/glossary.md) has the terms of this chapter.
 
-# %% [markdown]
-# These are the choices that you can change. They apply to the one run under *Do it once*. The authors call their two
-# tasks *simulations*: 1 is recall, and 2 is finding the odd one out.
-
-# %% tags=["parameters"]
+# %% tags=["parameters", "hide-input"]
 rerun = "one"  # "none" trains nothing; "all" trains every run of this chapter
 seed = 1000
 jobs = None  # runs at a time; None uses every core
@@ -71,6 +63,12 @@ def panel(n, fresh=(), title=""):
         runs[n], "condition", title=title, paper=reported, fresh=yours, source="the authors' runs"
     )
 
+
+# %% tags=["remove-input"] mystnb={"image": {"alt": "Test accuracy of each run of the recall task, in six conditions, beside the authors' runs."}}
+chapter.show("recall", plots.against_paper(panel(1)), runs[1])
+
+# %% [markdown] tags=["caption"]
+# *Recalling a word in a role that training never gave it, after shorter training than the authors'. Dots are runs that we trained beforehand; bars are their mean ± standard error (SEM).*
 
 # %% [markdown]
 # ## A structure as a vector
@@ -124,8 +122,8 @@ for slots in [0, 1, 2], [1, 2, 0]:
 # %% [markdown]
 # ## Do it once
 #
-# We train one network on that task, with full VARS. With the parameters above, these cells work as
-# they are in a script. The book shows their output from one real run.
+# We train one network on that task, with full VARS. The parameter `simulation` is 1 for recall, and 2 for the odd one out.
+# With the parameters folded above, these cells work as a script.
 
 # %% tags=["once"]
 from scanbook.studies.vars.runs import vars_run
@@ -170,8 +168,7 @@ if rerun == "one":
 # %% [markdown]
 # ## The published runs
 #
-# One run can be lucky. So the figures from here on are drawn from the *published runs*, which we
-# trained beforehand and which come with scanlib.
+# A blind guess scores 10%. Guessing one of the three fillers just shown scores 40%, since a filler can come twice.
 
 # %% tags=["remove-input"]
 chapter.say(
@@ -184,14 +181,6 @@ chapter.say(
     holds=runs[1].updates.max() < min(experiments.AUTHORS_UPDATES.values()),
     folded="Our runs are shorter than the authors'",
 )
-
-# %% tags=["remove-input"] mystnb={"image": {"alt": "Test accuracy of each run of the recall task, in six conditions, beside the authors' runs."}}
-chapter.show("recall", plots.against_paper(panel(1)), runs[1])
-
-# %% [markdown] tags=["caption"]
-# *Recall of the held-out pair, after shorter training than the authors gave. Dots are nine runs;
-# bars are their mean ± SEM. A blind guess scores 10%. Guessing one of the three fillers just shown
-# scores 40%, since a filler can come twice.*
 
 # %% tags=["remove-input"]
 chapter.say(
@@ -346,9 +335,8 @@ chapter.show_claims()
 # papermill notebooks/exp12_vars.ipynb results/local/exp12_vars.ipynb --log-output
 # ```
 #
-# This runs the whole notebook, and draws its one run among the published ones. Try `-p condition baseline`, or
-# `-p simulation 2`. As given, the command took <!-- generated: time_exp12_vars -->2 min on a 2-core Intel Xeon<!-- end -->.
-# The manual has [every parameter](../book/manual/rerunning.md).
+# This draws its one run among the published ones. Try `-p condition baseline`, or
+# `-p simulation 2`. It took <!-- generated: time_exp12_vars -->2 min on a 2-core Intel Xeon<!-- end -->.
 
 # %% tags=["nbval-ignore-output", "remove-cell"]
 if rerun == "one":

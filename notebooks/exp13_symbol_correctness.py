@@ -13,27 +13,15 @@
 # %% [markdown]
 # # Right answers from wrong symbols
 #
-# *A demonstration of the argument of
-# [Bembenek and Murray (2024)](https://arxiv.org/abs/2402.03663). We saw only that paper's abstract
-# and a summary of it, so the experiments are our own, and no number here has a published
-# counterpart.*
-#
 # One cure for SCAN's failures is to build the rules in: let a network only *read* the symbols, and
 # let a program combine them. If such a system gets its outputs right, has it read the symbols right?
 #
-# **The claim:** not in general. *Symbol correctness* is needed if the parts are to be explained or
-# reused, and training on outputs alone cannot guarantee it.
+# **The claim** of [Bembenek and Murray (2024)](https://arxiv.org/abs/2402.03663): not in general. Training on outputs alone cannot guarantee that
+# *symbol correctness*, which is needed if the parts are to be explained or reused.
 #
-# **We find many networks that are right about the outputs and wrong about the symbols.** A few labelled
-# examples cure most.
-#
-# This chapter has a task of its own, in place of [SCAN's language](../book/language.md) and [its networks](../book/models.md).
-# [The glossary](../book/glossary.md) has the terms of this chapter.
+# **We find many networks that are right about the outputs and wrong about the symbols.** A few labelled examples cure most.
 
-# %% [markdown]
-# These are the choices that you can change. They apply to the one run under *Do it once*.
-
-# %% tags=["parameters"]
+# %% tags=["parameters", "hide-input"]
 rerun = "one"  # "none" trains nothing; "all" trains every run of this chapter
 seed = 1000
 jobs = None  # runs at a time; None uses every core
@@ -60,8 +48,27 @@ chapter = Chapter(
 )
 store = chapter.store()
 
+# %% tags=["remove-input"] mystnb={"image": {"alt": "Symbol accuracy against output accuracy for every network, in six conditions. In C to F many networks have high output accuracy and low symbol accuracy."}}
+results = store.results(experiments.MAIN)
+main = tables.traced(runs.networks, results)
+
+
+def headline(table):
+    titles = {name: f"{name}: {each.description}" for name, each in task.CONDITIONS.items()}
+    labelled = table.assign(title=table.condition.map(titles))
+    names = "Outputs right (%)", "Digits read right (%)"
+    return plots.scatters(labelled, "title", "output", "symbol", "method", *names)
+
+
+chapter.show("outputs_and_symbols", headline(main), main)
+
+# %% [markdown] tags=["caption"]
+# *Each mark is a network that reads two digits for a program to add, and many coincide. At the bottom right are right outputs from wrong symbols.*
+
 # %% [markdown]
 # ## The task
+#
+# We saw only that paper's abstract and a summary of it, so the experiments are our own, and no number here has a published counterpart.
 #
 # A classifier reads two handwritten digits, and a fixed program adds them. Training sees the two
 # images and the sum, but never the digits. The images are scikit-learn's 8 × 8 digits, which
@@ -99,8 +106,7 @@ chapter.table(
 # %% [markdown]
 # ## Do it once
 #
-# One run trains ten networks side by side, here in condition D. With the parameters above, these
-# cells work as they are in a script. The book shows their output from one real run.
+# One run trains ten networks side by side, here in condition D. With the parameters folded above, these cells work as a script.
 
 # %% tags=["once"]
 from scanbook.studies.symbols import task
@@ -144,30 +150,9 @@ if rerun == "one":
 
 # %% [markdown]
 # ## The published runs
-#
-# One run can be lucky. So the figures from here on are drawn from the *published runs*, which we
-# trained beforehand and which come with scanlib.
-
-# %% tags=["remove-input"] mystnb={"image": {"alt": "Symbol accuracy against output accuracy for every network, in six conditions. In C to F many networks have high output accuracy and low symbol accuracy."}}
-results = store.results(experiments.MAIN)
-main = tables.traced(runs.networks, results)
-
-
-def headline(table):
-    titles = {name: f"{name}: {each.description}" for name, each in task.CONDITIONS.items()}
-    labelled = table.assign(title=table.condition.map(titles))
-    names = "Outputs right (%)", "Digits read right (%)"
-    return plots.scatters(labelled, "title", "output", "symbol", "method", *names)
-
-
-chapter.show("outputs_and_symbols", headline(main), main)
-
-# %% [markdown] tags=["caption"]
-# *Each mark is a network, ten for each method, scored on held-out images. Many coincide. At the
-# bottom right are right outputs from wrong symbols.*
 
 # %% [markdown]
-# The outcomes fall into clumps, so means would mislead. A network *fits* if over 80% of its outputs
+# Each method trains ten networks, scored on held-out images. The outcomes fall into clumps, so means would mislead. A network *fits* if over 80% of its outputs
 # are right. Each cell below counts those that fit and read over 85% of the digits right, those that
 # fit without doing so, and those that do not fit.
 
@@ -319,11 +304,10 @@ chapter.show_claims()
 # papermill notebooks/exp13_symbol_correctness.ipynb results/local/exp13_symbol_correctness.ipynb --log-output
 # ```
 #
-# This runs the whole notebook, and draws its ten networks among the published ones. Try
+# This draws its ten networks among the published ones. Try
 # `-p labels 1`, or `-p condition F`.
 #
-# As given, the command took <!-- generated: time_exp13_symbol_correctness -->23 s on a 2-core AMD EPYC<!-- end -->.
-# The manual has [every parameter](../book/manual/rerunning.md).
+# It took <!-- generated: time_exp13_symbol_correctness -->23 s on a 2-core AMD EPYC<!-- end -->.
 
 # %% tags=["nbval-ignore-output", "remove-cell"]
 if rerun == "one":

@@ -13,15 +13,9 @@
 # %% [markdown]
 # # The leaderboard
 #
-# The SCAN paper ends by asking whether other architectures would do better. Many papers have answered,
-# each on its own choice of splits. Here their methods stand on the same ones, nearly all with one setting
-# for all splits. Several networks can use a known word in a new place. **But none solves the paper's test of longer answers,** and none gets far on
+# The SCAN paper ends by asking whether other architectures would do better. Many papers have answered, each on its own choice of splits. Here their methods stand on the same ones.
+# Several networks can use a known word in a new place. **But none solves the paper's test of longer answers,** and none gets far on
 # the three splits called MCD. The two learners that find rules are far ahead.
-#
-# Each number on the map is the mean of at least three runs, which differ only in their random *seed*. Runs can be tens of points
-# apart, so the sections below show every one.
-#
-# New to this? See [the language](../book/language.md), [the networks](../book/models.md) and [the glossary](../book/glossary.md).
 
 # %% tags=["parameters", "hide-input"]
 rerun = "one"  # "none" trains nothing; "all" trains every run of this chapter
@@ -63,15 +57,18 @@ def show_seeds(name, *methods, splits=experiments.SPLITS):
 chapter.show("map", pictures.heat_map(runs), runs)
 
 # %% [markdown] tags=["caption"]
-# *Mean test accuracy, in percent. The small text under each method says what it is given beyond the
-# training pairs, and the processor time of a run. A dot means that we have no run. A dagger (†) means that the runs get, on average,
-# under 95% of their own training lines right, so a low test score says little. A star marks a method that is smaller or trained for less time than its authors', or that test scores shaped: the table below says how.*
+# *Test accuracy in percent, as the mean of at least three runs. Runs can be tens of points apart, so the sections below show every one.*
 
 # %% tags=["remove-input"]
 import pandas as pd
 
-noted = [(f"`{name}`", each.note) for name, each in experiments.CONTENDERS.items() if each.note]
-chapter.table(pd.DataFrame(noted, columns=["Method", "How ours is marked"]))
+marks = [(f"`{name}`", x.given, x.reduced, x.tuned) for name, x in experiments.CONTENDERS.items()]
+columns = ["Method", "Given, beyond the pairs", "\\* Reduced", "‡ Test scores"]
+chapter.say(
+    tables.markdown(pd.DataFrame(marks, columns=columns)),
+    holds={*runs.method} == {*experiments.CONTENDERS},
+    folded="What each method is given, and why it is marked",
+)
 
 # %% [markdown]
 # ## The splits
@@ -112,7 +109,7 @@ for name in "length", "length_cutoff26":
 # %% [markdown]
 # ## Do it once
 #
-# A *method* is a learner with `fit` and `predict`. `scanlib.METHODS` has seven of the map's rows by name. The others are
+# A *method* is a learner with `fit` and `predict`. `scanlib.METHODS` has seven of the map's rows, by name. The others are
 # [the paper's networks](../book/models.md), [`geca`](exp9_augmentation.ipynb) and [`meta-seq2seq`](exp8_meta_seq2seq.ipynb). The notebook's
 # parameters `method` and `split` choose one of each, which by default are `nqg` and add-jump.
 
@@ -285,7 +282,7 @@ chapter.say(
     'and at "jump" when it stops. That fits training, but fails in longer commands. The attention finds each marker by a learned vector, '
     'and this fault is common if those vectors start large. So ours start at zero. We chose this by watching the attention on the training line "jump", in short runs '
     "that are not published. But we looked only because full runs had failed the test, so these scores are not an independent check.",
-    holds=experiments.CONTENDERS[streams].pilot,
+    holds=experiments.CONTENDERS[streams].shaped,
     folded="What test scores shaped here",
 )
 
@@ -326,13 +323,11 @@ chapter.say(
     folded="Where the weak run goes wrong",
 )
 ours, theirs = networks.loc["lexicon", mcd], [experiments.published("lexicon", x).mean for x in mcd]
-wrong = analysis.answers(store, "lexicon", *mcd).query("answer != target").itertuples()
-miscounted = pd.Series({*x.answer.split()} == {*x.target.split()} for x in wrong).mean()
 chapter.say(
     f"On the MCD splits ours averages {ours.min():.0f}% to {ours.max():.0f}%. That is below the {min(theirs)}% to {max(theirs)}% that "
-    f"[Li, Wei and Lian (2023)](https://arxiv.org/abs/2306.02840) got with this method. The table is not at fault: {miscounted:.1%} of our wrong answers have the same kinds of action "
-    "as their target, but in the wrong number or order. That is the LSTM's part of the work. We have not tested whether a wider one, trained longer, closes the gap.",
-    holds=(ours < theirs).all() and miscounted > 0.95,
+    f"[Li, Wei and Lian (2023)](https://arxiv.org/abs/2306.02840) got with this method. "
+    "We have not tested whether a wider one, trained longer, closes the gap.",
+    holds=(ours < theirs).all(),
 )
 
 # %% [markdown]
@@ -360,13 +355,11 @@ chapter.say(
     f"`meta-seq2seq` gets {means['meta-seq2seq', 'length']:.0f}% there. GECA finds no new pair on that split, so its runs are those of `top-jump`.",
     holds=jump[helped].min() > 60 and max(means[x, "length"] for x in helped) < 30,
 )
-made = {name: analysis.geca_pairs(name) for name in mcd}
-tested = sum(len(pairs & {*scanlib.load_split(name).test}) for name, pairs in made.items())
 chapter.say(
     f"On the MCD splits GECA averages at most {networks.loc['geca', mcd].max():.0f}%. It can only swap one verb or direction for another, "
-    f'and these splits hold out phrases such as "around left twice" for every verb and both directions. So the tests have just {tested} of the {sum(map(len, made.values())):,} pairs that it makes. '
-    f"On MCD2 it makes a single pair, which takes the whole {analysis.augmentation.MIXING:.0%} of training that goes to new pairs.",
-    holds=networks.loc["geca", mcd].max() < 20 and tested < 10 and len(made["mcd2"]) == 1,
+    'and these splits hold out phrases such as "around left twice" for every verb and both directions. '
+    "On MCD2 it makes a single pair, which takes the whole share of training that goes to new pairs.",
+    holds=networks.loc["geca", mcd].max() < 20,
 )
 
 # %% [markdown]
@@ -422,10 +415,8 @@ chapter.say(
 # second half of training. We score the last weights, where the authors of `syntactic-attention` kept those that did best on held-out lines.
 # And we average the loss over a batch's actions, where the authors of `lexicon` averaged it over its lines.
 #
-# Our own test scores shaped four methods. `rules` was developed on them, and `syntactic-attention` got other first weights after it had failed add-jump.
-# `relative-transformer` and `lexicon` also tested badly at first, so we looked for a fault, and found one that is easy to make. We had put lines of one length
-# in a batch, which saves time, since short lines need not be padded. But that lowered even the training accuracy, as we saw for `transformer` and `lexicon`.
-# So all four reduced networks draw each batch at random.
+# The table under the map says what test scores shaped. `relative-transformer` and `lexicon` tested badly at first, and we found a fault that is easy to make.
+# We had put lines of one length in a batch, which saves padding, but lowered even the training accuracy. So all four reduced networks draw each batch at random.
 
 # %% [markdown]
 # ## The published figures, scored
@@ -443,16 +434,16 @@ chapter.show_claims()
 # scanlib leaderboard
 # ```
 #
-# The first command runs the whole notebook, and draws your run on the map. As given, it took <!-- generated: time_exp14_leaderboard -->38 s on a 2-core AMD EPYC<!-- end -->.
+# The first command downloads nothing, and draws your run on the map. It took <!-- generated: time_exp14_leaderboard -->38 s on a 2-core AMD EPYC<!-- end -->.
 # Try `-p method cnn -p split length`. The second prints the board, and says which cells have not fitted their training lines.
-# `scanlib reproduce exp14_leaderboard` trains every run of the board again. Add `--dry-run` to see how long that would take.
+# The MCD splits and `simple` are [downloaded](../book/manual/own_data.md#official-files) if you train on them, as `-p rerun all` does.
 
 # %% tags=["nbval-ignore-output", "remove-cell"]
 if rerun == "one":
     yours = {"method": "your run", "split": split, "test": 100 * score.accuracy} | tables.origin(
         record
     )
-    yours = pd.DataFrame([yours | {"seconds": record.metrics["cpu_seconds"]}])
+    yours = pd.DataFrame([yours])
     chapter.report(record)
     chapter.show("fresh", pictures.heat_map(pd.concat([yours, runs])), yours)
 

@@ -20,9 +20,8 @@
 #
 # A *rule* has a pattern of words on its left, and their meaning on its right, as in `X twice → X X`. X is a *slot*,
 # which other rules fill. A *grammar* is a list of rules, and a *parse* says which of them cover a command.
-# New to this? See [the language](../book/language.md) and [the glossary](../book/glossary.md).
 
-# %% tags=["parameters"]
+# %% tags=["parameters", "hide-input"]
 rerun = "one"  # "none" trains nothing; "all" trains every run of this chapter
 seed = 1000
 jobs = None  # runs at a time; None uses every core
@@ -62,7 +61,7 @@ chapter.show("english", plots.against_paper(panel), runs)
 # %% [markdown]
 # ## Do it once
 #
-# We train `rules` on add-jump, whose training set has "jump" only alone. After the choices above, these cells work as a script.
+# We train `rules` on add-jump, whose training set has "jump" only alone. With the parameters folded above, these cells work as a script.
 
 # %% tags=["once"]
 import scanlib
@@ -131,7 +130,6 @@ if rerun == "one" and found:
 #
 # ## On English
 #
-# The results from here on are from the *published runs*, which we trained beforehand.
 # *COGS* ([Kim and Linzen, 2020](https://arxiv.org/abs/2010.05465)) turns generated sentences into formulas, and tests 21 cases
 # that training lacks. Its formulas number each word by its position. **The *variable-free* form drops those numbers, and is an easier
 # task than COGS's own.** *GeoQuery* (Zelle and Mooney, 1996) turns people's questions into database queries, with `m0` for a place's name.
@@ -315,7 +313,7 @@ chapter.show_claims()
 # papermill notebooks/exp15_rules.ipynb results/local/exp15_rules.ipynb --log-output
 # ```
 #
-# This runs the whole notebook. As given, the command took <!-- generated: time_exp15_rules -->14 s on a 2-core AMD EPYC<!-- end -->.
+# It took <!-- generated: time_exp15_rules -->14 s on a 2-core AMD EPYC<!-- end -->.
 # Add `-p method nqg -p split template_around_right` to see the grammar in which NQG gets stuck.
 #
 # ## Exercises

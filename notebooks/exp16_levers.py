@@ -13,26 +13,13 @@
 # %% [markdown]
 # # The levers, on SCAN
 #
-# Does training, more than wiring, decide whether a network can put known words together in new ways? By *wiring* we mean the
-# architecture. A *lever* is our word for one way of changing the training: which examples come in what order, how regular the
-# language is, or what the network must give as its answer.
+# Does training decide whether a network can combine known words in new ways, or does its *wiring*, the architecture? The last four chapters each pulled one *lever*, which is
+# our word for a change to the training. Here we pull them all on SCAN.
 #
-# The last chapters tried each lever on a task and a network of its own. Here the language is always [SCAN](../book/language.md). Unless
-# we say otherwise, the network is the paper's [`top-jump`](../book/models.md), and it trains for 100,000 *trials*, of one example each.
-#
-# **An orderly curriculum does not help this network. Nor does teaching it each command's structure. A regular language matters greatly,
-# but is not enough.** *Add-jump* is the split that trains on "jump" only alone, and tests it in longer commands. Every method that solves it
-# treats "jump" like the other verbs. It can do so through the training or through the wiring, though in our runs each wiring failed on some seeds.
-#
-# We wrote down [our predictions](#our-predictions-scored) before we made these runs. Each new condition has ten seeds.
+# **Order does not help the paper's network, and nor does teaching it each command's parse. Regularity matters greatly, but is not enough.** Every method that solves
+# add-jump treats "jump" like the other verbs. Training did so on every seed, and wiring on some.
 
-# %% [markdown]
-# ## Do it once
-#
-# A *line* is a command with its actions. The levers of order, regularity and target change nothing but the training lines, or their order. We build such a set of lines, and train on it. Pasted
-# into a script, these cells work as they are. The first cell holds the choices that you can change, and the sections below explain them.
-
-# %% tags=["parameters"]
+# %% tags=["parameters", "hide-input"]
 rerun = "one"  # "none" trains nothing; "all" trains every run of this chapter
 seed = 1000
 jobs = None  # runs at a time; None uses every core
@@ -61,6 +48,19 @@ chapter.check_choice(
     "condition", condition, ["irregular", "aligned", "misaligned", "blocks", "parse", "blanks"]
 )
 store = chapter.store()
+
+# %% tags=["remove-input"] mystnb={"image": {"alt": "Each lever's gain in accuracy over its control, with a 95% interval, beside what the lever is told and what it is tested on."}}
+effects = analysis.effects(store, experiments.LEVERS)
+chapter.show("effects", pictures.effects(effects), effects)
+
+# %% [markdown] tags=["caption"]
+# *Each lever's gain over its control, with Welch's 95% interval; the widest run off the chart. Only rows with the same test can be ranked.*
+
+# %% [markdown]
+# ## Do it once
+#
+# Unless we say otherwise, the network is the paper's [`top-jump`](../book/models.md), under the paper's protocol. Each new condition has ten seeds.
+# The levers of order, regularity and the parse change nothing but the training lines, or their order. We build such a set of lines, and train on it. With the parameters folded above, these cells work as a script.
 
 # %% tags=["once"]
 import scanlib
@@ -100,8 +100,6 @@ if rerun == "one":
 # *The learning curve of this one run. Accuracy is on fixed samples of the training and the test commands, and counts the whole target.*
 
 # %% [markdown]
-# The figures from here on are from the *published runs*, which we trained beforehand.
-#
 # ## Order
 #
 # [People learn two rules better](exp10_curriculum.ipynb) from examples that differ in one thing at a time. SCAN has two such things.
@@ -153,7 +151,7 @@ chapter.say(
 )
 
 # %% [markdown]
-# ## Input structure
+# ## Regularity
 #
 # [A more regular language](exp11_input_structure.ipynb) should be learned more systematically. SCAN is as regular as can be, so we pull this
 # lever backwards. Of its 102 clauses we hold out 15, with every command that has one of them. Then we make some of the other 87 *irregular*: each exchanges
@@ -191,14 +189,14 @@ chapter.say(
     f"With no irregular clause, the network gets {by_share.test[0]:.0f}% of the test. With a quarter irregular it gets {by_share.test[25]:.0f}%, "
     f"and with three quarters {by_share.test[75]:.0f}%. The wholly regular commands fall too, to {by_share.regular[75]:.0f}%. Yet it always learns its training lines, "
     f"to {int(by_share.train.min())}% or more on average. So irregular clauses stop it generalizing. We cannot say whether that is because they mislead it, or because "
-    "fewer regular ones are left to learn from. And regular input is not enough: add-jump is wholly regular, and the network fails there.",
+    "fewer regular ones are left to learn from. And regularity is not enough: add-jump is wholly regular, and the network fails there.",
     holds=by_share.test.is_monotonic_decreasing
     and by_share.regular[75] < by_share.regular[0] - 50
     and by_share.train.min() > 90,
 )
 
 # %% [markdown]
-# ## Supervision target
+# ## The parse
 #
 # [VARS](exp12_vars.ipynb) trains a network to give the structure of its input, as well as the answer. A command's structure is its *parse*, which says what
 # each word acts on. We write it with each word before those that it acts on, and add it to every target of add-jump. A control has as many blanks in its place, so that
@@ -235,7 +233,7 @@ chapter.say(
 )
 
 # %% [markdown]
-# ## Symbol correctness
+# ## Labels
 #
 # We could build the rules in. Let a network give only the parse, and let SCAN's own interpreter turn that into actions. But
 # [a network can be right about every answer and wrong about its symbols](exp13_symbol_correctness.ipynb), which here are the parse. SCAN leaves room for that: its
@@ -277,7 +275,8 @@ chapter.say(
 # %% [markdown]
 # ## What each lever buys
 #
-# Two more levers were tried on SCAN in earlier chapters, with three to five seeds. [*Augmentation*](exp9_augmentation.ipynb) makes new training lines by swapping words.
+# The opening figure sets regularity against three quarters irregular, and episodes against the same network with no episodes and no memory.
+# Two of its levers were tried on SCAN in earlier chapters, with three to five seeds. [*Augmentation*](exp9_augmentation.ipynb) makes new training lines by swapping words.
 # One kind is told which words are verbs, and on add-jump it thereby writes the whole test into training. The other, called GECA, guesses which words are alike. It
 # writes little of the test, and does as well on the rest. [*Episodes*](exp8_meta_seq2seq.ipynb) keep changing what the verbs
 # mean, and so need a network with a memory for their present meanings. Ours is *compact*, which means smaller than the published one.
@@ -285,15 +284,6 @@ chapter.say(
 # Below them stand three networks of [the leaderboard](exp14_leaderboard.ipynb), which keep the training lines and change the wiring. `cnn` is convolutional.
 # `syntactic-attention` keeps each word's meaning apart from its place in the command. `lexicon` reads a table of words' actions off the training lines. Each has its
 # own recipe for training, and the last two are *reduced*: they are narrower than in their papers, and train for less time.
-
-# %% tags=["remove-input"] mystnb={"image": {"alt": "Each lever's gain in accuracy over its control, with a 95% interval, beside what the lever is told and what it is tested on."}}
-effects = analysis.effects(store, experiments.LEVERS)
-chapter.show("effects", pictures.effects(effects), effects)
-
-# %% [markdown] tags=["caption"]
-# *Each dot is the mean with a lever less the mean without it, and each line is a 95% interval for that difference (Welch's). The widest lines run off the chart.
-# Only rows with the same test can be ranked. Regular input is set against three quarters irregular, and episodes against the same compact network with no
-# episodes and no memory.*
 
 # %% tags=["remove-input"]
 gain = effects.groupby("lever").effect.first()
@@ -313,9 +303,10 @@ chapter.say(
 )
 chapter.say(
     "That is not proof that training is the stronger lever. With so few seeds, the intervals for wiring overlap those for training. Two of the three networks are reduced. "
-    "And we changed the first weights of `syntactic-attention`, and the batches of `lexicon`, after they had done badly on this very test.",
+    "And test scores shaped all three, as [the leaderboard](exp14_leaderboard.ipynb) lists.",
     holds=effects.groupby("lever").high.first()[wiring].min()
-    > effects.groupby("lever").low.first()[training].min(),
+    > effects.groupby("lever").low.first()[training].min()
+    and all(experiments.leaderboard.CONTENDERS[x.partition(",")[0]].tuned for x in wiring),
 )
 
 # %% [markdown]
@@ -333,7 +324,7 @@ chapter.say(
 #
 # ## Our predictions, scored
 #
-# The [scorecard](../book/scorecard.md) explains the verdicts.
+# We wrote these down before the runs. The [scorecard](../book/scorecard.md) explains the verdicts.
 
 # %% tags=["remove-input"]
 chapter.show_claims()
@@ -345,8 +336,8 @@ chapter.show_claims()
 # papermill notebooks/exp16_levers.ipynb results/local/exp16_levers.ipynb --log-output
 # ```
 #
-# This runs the whole notebook. As given, the command took <!-- generated: time_exp16_levers -->3 min on a 2-core AMD EPYC<!-- end -->.
-# Try `-p percent 100`, or `-p condition blocks`. The manual has [every parameter](../book/manual/rerunning.md).
+# It took <!-- generated: time_exp16_levers -->3 min on a 2-core AMD EPYC<!-- end -->.
+# Try `-p percent 100`, or `-p condition blocks`.
 #
 # ## Exercises
 #

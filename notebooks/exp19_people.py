@@ -81,7 +81,7 @@ chapter.show("queries", pictures.by_query(people, answers), numbers)
 #
 # ## Do it once
 #
-# We train one of [the paper's networks](../book/models.md) on the study items, by the paper's protocol. With the parameters above, these cells work as they are in a script.
+# We train one of [the paper's networks](../book/models.md) on the study items, by the paper's protocol. With the parameters folded above, these cells work as a script.
 
 # %% tags=["once"]
 import scanlib
@@ -180,6 +180,6 @@ chapter.show_claims()
 # papermill notebooks/exp19_people.ipynb results/local/exp19_people.ipynb --log-output
 # ```
 #
-# This runs the whole notebook. As given, the command took <!-- generated: time_exp19_people -->29 s on a 2-core AMD EPYC<!-- end -->.
+# It took <!-- generated: time_exp19_people -->29 s on a 2-core AMD EPYC<!-- end -->.
 # Add `-p model overall-best` for the larger network. To count people's answers again, run `python -m scanbook.studies.people.counts`,
 # which downloads 40 small files.

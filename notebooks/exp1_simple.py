@@ -22,17 +22,8 @@
 # perfectly, and a few percent of all commands are enough.
 #
 # **We find the same.**
-#
-# New to this? See [the language](../book/language.md), [the networks](../book/models.md) and [the glossary](../book/glossary.md).
 
-# %% [markdown]
-# ## Do it once
-#
-# We train one network from nothing, and test it. Pasted into a script, these cells work as they
-# are. The book shows their output from one run at full length. The first cell holds the choices that
-# you can change.
-
-# %% tags=["parameters"]
+# %% tags=["parameters", "hide-input"]
 rerun = "one"  # "none" trains nothing; "all" trains every run of this chapter
 seed = 1000
 jobs = None  # runs at a time; None uses every core
@@ -67,86 +58,6 @@ chapter.check_model(model, "small")
 percent = chapter.whole_number("percent", percent, least=1, most=99)
 store = chapter.store()
 
-# %% [markdown]
-# A *split* is a list of training lines and a list of test lines. Each line is a command with its
-# actions. Here the seed draws the split. It will also draw the network's first weights, and the order
-# of its examples.
-
-# %% tags=["once"]
-import scanlib
-
-split = scanlib.load_split(f"random_p{percent}", seed=seed)
-print(split)
-print("A test line:", min(split.test, key=lambda line: len(line.command)))
-
-# %% [markdown]
-# An *architecture* says which [network](../book/models.md) to build. So that you need not wait long,
-# `small` is a **smaller stand-in** for the paper's: an LSTM with one layer of 100 units. A *protocol*
-# says how to train it. The paper's has 100,000 *trials*, each of which shows the network one training
-# line and updates its weights.
-
-# %% tags=["once"]
-models = {"small": scanlib.Architecture(layers=1, hidden=100, dropout=0.1), **scanlib.PRESETS}
-architecture = models[model].changed(
-    cell=cell, layers=layers, hidden=hidden, attention=attention, dropout=dropout
-)
-protocol = scanlib.Protocol(trials=trials, learning_rate=learning_rate)
-print(architecture)
-
-# %% [markdown]
-# Training gives a *record*, which holds the run's scores, its learning curve and the file of its
-# weights. `force=True` trains even if the same run was trained before.
-
-# %% tags=["nbval-ignore-output", "remove-cell"]
-split, _, protocol = chapter.plan(
-    split, architecture, protocol
-)  # unchanged, unless a test shortens them
-
-# %% tags=["once", "nbval-ignore-output"]
-if rerun == "one":
-    record = scanlib.train(
-        split, architecture, seed=seed, protocol=protocol, out=output_dir, force=True
-    )
-
-# %% tags=["once", "nbval-ignore-output", "remove-input"] mystnb={"image": {"alt": "The training loss, and the accuracy on training and on test lines, as one network trains."}}
-if rerun == "one":
-    if scanlib.Architecture(**record.specification["model"]) == models["small"]:
-        print("This is a smaller stand-in for the paper's network.")
-    chapter.report(record)
-    chapter.show_curve(record)
-
-# %% [markdown] tags=["caption"]
-# *The learning curve of this one run. The loss is a mean over the trials since the last point.
-# Accuracy is on fixed samples of the training and the test commands.*
-
-# %% [markdown]
-# Now we ask the network to carry out the four shortest test commands. It has seen none of them.
-
-# %% tags=["once", "nbval-ignore-output"]
-if rerun == "one":
-    network = scanlib.Network.load(record.weights)
-    for command in sorted((line.command for line in split.test), key=len)[:4]:
-        answer = network.predict(command)
-        verdict = "right" if answer == scanlib.interpret(command) else "wrong"
-        print(f"{command} → {answer} ({verdict})")
-
-# %% [markdown]
-# Last, we score its answers to the whole test set. An answer is right only if every action is.
-
-# %% tags=["once", "nbval-ignore-output"]
-if rerun == "one":
-    answers = network.predict_all([line.command for line in split.test])
-    score = scanlib.score(answers, split)
-    print(f"Right: {score.correct:,} of {score.total:,}. Errors: {score.errors}")
-
-# %% [markdown]
-# ## The published runs
-#
-# One run can be lucky. So the figures from here on are drawn from the *published runs*, which we
-# trained beforehand and which come with scanlib. They use the paper's own networks. `overall-best`
-# is an LSTM with two layers of 200 units, no attention and dropout 0.5. `top-random`, which scored
-# highest on this split, is the same with no dropout. SEM is the standard error of the runs' mean.
-
 # %% tags=["remove-input"] mystnb={"image": {"alt": "Test accuracy of each run on the 80% split, and against the share of commands trained on, beside the paper's values."}}
 results = store.results(experiments.both_models("random_p80"))
 sparse = store.results(
@@ -177,12 +88,92 @@ panels = [
 chapter.show("accuracy", plots.against_paper(*panels), runs)
 
 # %% [markdown] tags=["caption"]
-# *Test accuracy on random splits. Dots are five runs; bars are their mean ± SEM. In the lower panel, the
-# paper's values were measured from its Figure 3.*
+# *Test accuracy on random splits, with the lower panel's published values measured from the paper's Figure 3.
+# Dots are runs that we trained beforehand; bars are their mean ± standard error (SEM).*
+
+# %% [markdown]
+# ## Do it once
+#
+# With the parameters folded above, these cells work as a script.
+
+# %% [markdown]
+# A *split* is a list of training lines and a list of test lines. Each line is a command with its
+# actions. Here the seed draws the split. It will also draw the network's first weights, and the order
+# of its examples.
+
+# %% tags=["once"]
+import scanlib
+
+split = scanlib.load_split(f"random_p{percent}", seed=seed)
+print(split)
+print("A test line:", min(split.test, key=lambda line: len(line.command)))
+
+# %% [markdown]
+# An *architecture* says which [network](../book/models.md) to build. So that you need not wait long,
+# `small` is a **smaller stand-in** for the paper's: an LSTM with one layer of 100 units. A *protocol*
+# says how to train it. The paper's has 100,000 *trials*, each of which shows the network one training
+# line and updates its weights.
+
+# %% tags=["once"]
+models = {"small": scanlib.Architecture(layers=1, hidden=100, dropout=0.1), **scanlib.PRESETS}
+architecture = models[model].changed(
+    cell=cell, layers=layers, hidden=hidden, attention=attention, dropout=dropout
+)
+protocol = scanlib.Protocol(trials=trials, learning_rate=learning_rate)
+print(repr(architecture))
+
+# %% [markdown]
+# Training gives a *record*, which holds the run's scores, its learning curve and the file of its
+# weights. `force=True` trains even if the same run was trained before.
+
+# %% tags=["nbval-ignore-output", "remove-cell"]
+split, _, protocol = chapter.plan(
+    split, architecture, protocol
+)  # unchanged, unless a test shortens them
+
+# %% tags=["once", "nbval-ignore-output"]
+if rerun == "one":
+    record = scanlib.train(
+        split, architecture, seed=seed, protocol=protocol, out=output_dir, force=True
+    )
+
+# %% tags=["once", "nbval-ignore-output", "remove-input"] mystnb={"image": {"alt": "The training loss, and the accuracy on training and on test lines, as one network trains."}}
+if rerun == "one":
+    if scanlib.Architecture(**record.specification["model"]) == models["small"]:
+        print("This is a smaller stand-in for the paper's network.")
+    chapter.report(record)
+    chapter.show_curve(record)
+
+# %% [markdown] tags=["caption"]
+# *This run's learning curve, with accuracy on fixed samples of the commands.*
+
+# %% [markdown]
+# Now we ask the network to carry out the four shortest test commands. It has seen none of them.
+
+# %% tags=["once", "nbval-ignore-output"]
+if rerun == "one":
+    network = scanlib.Network.load(record.weights)
+    for command in sorted((line.command for line in split.test), key=len)[:4]:
+        answer = network.predict(command)
+        verdict = "right" if answer == scanlib.interpret(command) else "wrong"
+        print(f"{command} → {answer} ({verdict})")
+
+# %% [markdown]
+# Last, we score the whole test set.
+
+# %% tags=["once", "nbval-ignore-output"]
+if rerun == "one":
+    answers = network.predict_all([line.command for line in split.test])
+    score = scanlib.score(answers, split)
+    print(f"Right: {score.correct:,} of {score.total:,}. Errors: {score.errors}")
+
+# %% [markdown]
+# ## The published runs
+#
+# The *published runs* come with scanlib, and use the paper's own networks. `overall-best` is an LSTM with two layers of 200 units, no attention and
+# dropout 0.5. `top-random`, which scored highest on this split, is the same with no dropout.
 
 # %% tags=["remove-input"]
-chapter.table(tables.summary(runs, ["percent", "model"], ["train", "test"]))
-
 means = runs[runs.model == "overall-best"].groupby("percent").test.mean()
 chapter.say(
     f"From 80% of the commands, `overall-best` gets {means[80]:.1f}% of the rest right.",
@@ -260,7 +251,7 @@ chapter.say(
 #
 # ## The paper's claims, scored
 #
-# The [scorecard](../book/scorecard.md) explains the verdicts.
+# The [scorecard](../book/scorecard.md) explains the verdicts, and what we know of each difference.
 
 # %% tags=["remove-input"]
 chapter.check_conclusions("We find the same.")
@@ -273,12 +264,11 @@ chapter.show_claims()
 # papermill notebooks/exp1_simple.ipynb results/local/exp1_simple.ipynb --log-output
 # ```
 #
-# This runs the whole notebook. It trains the **smaller stand-in** in full, and draws it among the
+# This trains the **smaller stand-in** in full, and draws it among the
 # published runs. Add `-p model overall-best` for the paper's network, and `-p percent 2` for fewer
 # commands.
 #
-# As given, the command took <!-- generated: time_exp1_simple -->81 s on a 2-core AMD EPYC<!-- end -->.
-# The manual has [every parameter](../book/manual/rerunning.md).
+# It took <!-- generated: time_exp1_simple -->81 s on a 2-core AMD EPYC<!-- end -->.
 
 # %% tags=["nbval-ignore-output", "remove-cell"]
 if rerun == "one":

@@ -24,17 +24,8 @@
 # succeed with "turn left", and fail almost completely with "jump".
 #
 # **We find the same.**
-#
-# New to this? See [the language](../book/language.md), [the networks](../book/models.md) and [the glossary](../book/glossary.md).
 
-# %% [markdown]
-# ## Do it once
-#
-# We train one network from nothing, and test it. Pasted into a script, these cells work as they
-# are. The book shows their output from one run at full length. The first cell holds the choices that
-# you can change.
-
-# %% tags=["parameters"]
+# %% tags=["parameters", "hide-input"]
 rerun = "one"  # "none" trains nothing; "all" trains every run of this chapter
 seed = 1000
 jobs = None  # runs at a time; None uses every core
@@ -69,6 +60,25 @@ chapter.check_choice("primitive", primitive, experiments.PRIMITIVES)
 chapter.check_model(model)
 store = chapter.store()
 
+# %% tags=["remove-input"] mystnb={"image": {"alt": "Test accuracy of each run on the jump and turn-left splits, beside the paper's means."}}
+splits = {"jump": "addprim_jump", "turn left": "addprim_turn_left"}
+runs = tables.traced(analysis.accuracies, store.results(experiments.both_models(*splits.values())))
+panels = [
+    plots.Panel(
+        runs[runs.split == name], "model", title=f'Add "{words}"', paper=paper.reported_on(name)
+    )
+    for words, name in splits.items()
+]
+chapter.show("accuracy", plots.against_paper(*panels), runs)
+
+# %% [markdown] tags=["caption"]
+# *Test accuracy after learning one command in isolation. Dots are runs that we trained beforehand; bars are their mean ± standard error (SEM).*
+
+# %% [markdown]
+# ## Do it once
+#
+# With the parameters folded above, these cells work as a script.
+
 # %% [markdown]
 # A *split* is a list of training lines and a list of test lines. Each line is a command with its
 # actions. A *primitive* is a command for a single action.
@@ -92,7 +102,7 @@ architecture = scanlib.PRESETS[model].changed(
     cell=cell, layers=layers, hidden=hidden, attention=attention, dropout=dropout
 )
 protocol = scanlib.Protocol(trials=trials, learning_rate=learning_rate)
-print(architecture)
+print(repr(architecture))
 
 # %% [markdown]
 # Training gives a *record*, which holds the run's scores, its learning curve and the file of its
@@ -115,8 +125,7 @@ if rerun == "one":
     chapter.show_curve(record)
 
 # %% [markdown] tags=["caption"]
-# *The learning curve of this one run. The loss is a mean over the trials since the last point.
-# Accuracy is on fixed samples of the training and the test commands.*
+# *This run's learning curve, with accuracy on fixed samples of the commands.*
 
 # %% [markdown]
 # Now we ask the network. By default, the first two of these commands were in its training set, and
@@ -131,7 +140,7 @@ if rerun == "one":
         print(f"{command} → {answer} ({verdict})")
 
 # %% [markdown]
-# Last, we score its answers to the whole test set. An answer is right only if every action is.
+# Last, we score the whole test set. An answer is right only if every action is.
 
 # %% tags=["once", "nbval-ignore-output"]
 if rerun == "one":
@@ -142,28 +151,9 @@ if rerun == "one":
 # %% [markdown]
 # ## The published runs
 #
-# One run can be lucky. So the figures from here on are drawn from the *published runs*, which we
-# trained beforehand and which come with scanlib. The paper reports two networks for each split. One
-# is `overall-best`, an LSTM with two layers of 200 units, no attention and dropout 0.5. The other
-# is whichever architecture scored highest on that split: `top-jump`, an LSTM, or `top-turn-left`, a GRU.
-# Both have attention, and one layer of 100 units. The paper trained each network five times. So do we for `overall-best` on "jump". Where
-# runs vary more, we train more: ten of `overall-best` on "turn left", and 25 of each top model.
-# SEM is the standard error of a mean.
-
-# %% tags=["remove-input"] mystnb={"image": {"alt": "Test accuracy of each run on the jump and turn-left splits, beside the paper's means."}}
-splits = {"jump": "addprim_jump", "turn left": "addprim_turn_left"}
-runs = tables.traced(analysis.accuracies, store.results(experiments.both_models(*splits.values())))
-panels = [
-    plots.Panel(
-        runs[runs.split == name], "model", title=f'Add "{words}"', paper=paper.reported_on(name)
-    )
-    for words, name in splits.items()
-]
-chapter.show("accuracy", plots.against_paper(*panels), runs)
-
-# %% [markdown] tags=["caption"]
-# *Test accuracy after learning a primitive in isolation. Dots are runs; bars are their mean ±
-# SEM.*
+# The *published runs* come with scanlib. The paper reports two networks for each split. One is `overall-best`, an LSTM with two layers of 200 units, no attention and
+# dropout 0.5. The other scored highest on that split: `top-jump`, an LSTM, or `top-turn-left`, a GRU. Both have attention, and one layer of 100 units.
+# The paper trained each five times. Where runs vary much, we train more.
 
 # %% tags=["remove-input"]
 chapter.table(tables.summary(runs, ["split", "model"], ["train", "test"]))
@@ -283,8 +273,7 @@ chapter.say(
 #
 # ## The paper's claims, scored
 #
-# The [scorecard](../book/scorecard.md) explains the verdicts. Under the table we say what we know of each difference. The details of training
-# named there are explained in [a later chapter](exp7_architectures.ipynb), under *What the paper leaves open*.
+# The [scorecard](../book/scorecard.md) explains the verdicts, and what we know of each difference.
 
 # %% tags=["remove-input"]
 chapter.check_conclusions("We find the same.")
@@ -297,12 +286,11 @@ chapter.show_claims()
 # papermill notebooks/exp2_addjump.ipynb results/local/exp2_addjump.ipynb --log-output
 # ```
 #
-# This runs the whole notebook. It trains `top-jump` in full, prints its accuracy beside the paper's,
+# This trains `top-jump` in full, prints its accuracy beside the paper's,
 # and draws it among the published runs. Add `-p model overall-best`, `-p primitive look` or
 # `-p hidden 50` to change the experiment.
 #
-# As given, the command took <!-- generated: time_exp2_addjump -->65 s on a 2-core AMD EPYC<!-- end -->.
-# The manual has [every parameter](../book/manual/rerunning.md).
+# It took <!-- generated: time_exp2_addjump -->65 s on a 2-core AMD EPYC<!-- end -->.
 
 # %% tags=["nbval-ignore-output", "remove-cell"]
 if rerun == "one":

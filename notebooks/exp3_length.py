@@ -23,17 +23,8 @@
 # rescue the rest.
 #
 # **We find the same.** Much of the failure turns out to be about one unseen clause, and not about length.
-#
-# New to this? See [the language](../book/language.md), [the networks](../book/models.md) and [the glossary](../book/glossary.md).
 
-# %% [markdown]
-# ## Do it once
-#
-# We train one network from nothing, and test it. Pasted into a script, these cells work as they
-# are. The book shows their output from one run at full length. The first cell holds the choices that
-# you can change.
-
-# %% tags=["parameters"]
+# %% tags=["parameters", "hide-input"]
 rerun = "one"  # "none" trains nothing; "all" trains every run of this chapter
 seed = 1000
 jobs = None  # runs at a time; None uses every core
@@ -64,6 +55,27 @@ chapter = Chapter(
 chapter.check_model(model)
 store = chapter.store()
 
+# %% tags=["remove-input"] mystnb={"image": {"alt": "Test accuracy of each run on the length split, without and with the length oracle, beside the paper's means."}}
+overall, top = (
+    store.results(experiments.condition("length", name)) for name in ("overall-best", "top-length")
+)
+runs = tables.traced(analysis.accuracies, overall + top)
+oracle = {name: (mean, None) for name, mean in paper.ORACLE.items()}
+headline = [
+    plots.Panel(runs, "model", title="Unaided", paper=paper.reported_on("length")),
+    plots.Panel(runs, "model", title="With the oracle", y="oracle", paper=oracle),
+]
+chapter.show("accuracy", plots.against_paper(*headline), runs)
+
+# %% [markdown] tags=["caption"]
+# *Test accuracy on longer answers, unaided and with an oracle that says when to stop.
+# Dots are runs that we trained beforehand; bars are their mean ± standard error (SEM).*
+
+# %% [markdown]
+# ## Do it once
+#
+# With the parameters folded above, these cells work as a script.
+
 # %% [markdown]
 # The *length split* trains on the commands that take few actions, and tests on all the others.
 
@@ -86,7 +98,7 @@ architecture = scanlib.PRESETS[model].changed(
     cell=cell, layers=layers, hidden=hidden, attention=attention, dropout=dropout
 )
 protocol = scanlib.Protocol(trials=trials, learning_rate=learning_rate)
-print(architecture)
+print(repr(architecture))
 
 # %% tags=["nbval-ignore-output", "remove-cell"]
 split, _, protocol = chapter.plan(
@@ -105,8 +117,7 @@ if rerun == "one":
     chapter.show_curve(record)
 
 # %% [markdown] tags=["caption"]
-# *The learning curve of this one run. The loss is a mean over the trials since the last point.
-# Accuracy is on fixed samples of the training and the test commands.*
+# *This run's learning curve, with accuracy on fixed samples of the commands.*
 
 # %% [markdown]
 # Now we ask the network. The first command was in its training set, and the other two are too long
@@ -123,7 +134,7 @@ if rerun == "one":
         print(f"{command}: {len(answer.split())} actions for {len(target.split())} ({verdict})")
 
 # %% [markdown]
-# Last, we score its answers to the whole test set. An answer is right only if every action is.
+# Last, we score the whole test set.
 
 # %% tags=["once", "nbval-ignore-output"]
 if rerun == "one":
@@ -165,24 +176,7 @@ if rerun == "one":
 # %% [markdown]
 # ## The published runs
 #
-# One run can be lucky. So the figures from here on are drawn from the *published runs*, which we
-# trained beforehand and which come with scanlib. They are of `top-length` and of `overall-best`, an
-# LSTM with two layers of 200 units and no attention.
-
-# %% tags=["remove-input"] mystnb={"image": {"alt": "Test accuracy of each run on the length split, without and with the length oracle, beside the paper's means."}}
-overall, top = (
-    store.results(experiments.condition("length", name)) for name in ("overall-best", "top-length")
-)
-runs = tables.traced(analysis.accuracies, overall + top)
-oracle = {name: (mean, None) for name, mean in paper.ORACLE.items()}
-headline = [
-    plots.Panel(runs, "model", title="Unaided", paper=paper.reported_on("length")),
-    plots.Panel(runs, "model", title="With the oracle", y="oracle", paper=oracle),
-]
-chapter.show("accuracy", plots.against_paper(*headline), runs)
-
-# %% [markdown] tags=["caption"]
-# *Test accuracy on the length split. Dots are runs; bars are their mean ± SEM.*
+# These are of `top-length` and of `overall-best`, an LSTM with two layers of 200 units and no attention.
 
 # %% tags=["remove-input"]
 chapter.table(tables.summary(runs, ["model"], ["train", "test", "oracle", "search errors"]))
@@ -334,7 +328,7 @@ chapter.say(
 #
 # ## The paper's claims, scored
 #
-# The [scorecard](../book/scorecard.md) explains the verdicts.
+# The [scorecard](../book/scorecard.md) explains the verdicts, and what we know of each difference.
 
 # %% tags=["remove-input"]
 chapter.check_conclusions("We find the same.")
@@ -347,11 +341,10 @@ chapter.show_claims()
 # papermill notebooks/exp3_length.ipynb results/local/exp3_length.ipynb --log-output
 # ```
 #
-# This runs the whole notebook. It trains `top-length` in full, and draws it among the published runs.
+# This trains `top-length` in full, and draws it among the published runs.
 # Add `-p model overall-best` for the larger network, or `-p attention False` to take attention away.
 #
-# As given, the command took <!-- generated: time_exp3_length -->45 s on a 2-core AMD EPYC<!-- end -->.
-# The manual has [every parameter](../book/manual/rerunning.md).
+# It took <!-- generated: time_exp3_length -->45 s on a 2-core AMD EPYC<!-- end -->.
 
 # %% tags=["nbval-ignore-output", "remove-cell"]
 if rerun == "one":

@@ -23,17 +23,8 @@
 # insight. Accuracy climbs gradually with the number of examples.
 #
 # **We find a gradual climb too, although ours starts faster.**
-#
-# New to this? See [the language](../book/language.md), [the networks](../book/models.md) and [the glossary](../book/glossary.md).
 
-# %% [markdown]
-# ## Do it once
-#
-# We train one network from nothing, and test it. Pasted into a script, these cells work as they
-# are. The book shows their output from one run at full length. The first cell holds the choices that
-# you can change.
-
-# %% tags=["parameters"]
+# %% tags=["parameters", "hide-input"]
 rerun = "one"  # "none" trains nothing; "all" trains every run of this chapter
 seed = 1000
 jobs = None  # runs at a time; None uses every core
@@ -68,6 +59,24 @@ chapter.check_model(model)
 composed = chapter.whole_number("composed", composed, least=0)
 store = chapter.store()
 
+# %% tags=["remove-input"] mystnb={"image": {"alt": "Test accuracy of each run against the number of composed jump commands in training, beside the paper's values."}}
+amounts = {experiments.composed_split(n): n for n in (0, *experiments.COMPOSED)}
+results = store.results(experiments.across(amounts, "top-jump"))
+runs = tables.traced(analysis.accuracies, results)
+runs["composed"] = runs.split.map(amounts)
+reported = {n: paper.REPORTED[name, "top-jump"] for name, n in amounts.items()}
+panel = plots.Panel(runs, "composed", 'Composed "jump" commands in training', paper=reported)
+chapter.show("accuracy", plots.against_paper(panel), runs)
+
+# %% [markdown] tags=["caption"]
+# *Test accuracy on the other commands with jump; the paper's error bars, and its means for 1 to 4, are measured from its Figure 5.
+# Dots are runs that we trained beforehand; bars are their mean ± standard error (SEM).*
+
+# %% [markdown]
+# ## Do it once
+#
+# With the parameters folded above, these cells work as a script.
+
 # %% [markdown]
 # A *composed* command has "jump" together with other words. The seed draws a few, and moves them from
 # the test set of add-jump to its training set. With bare "jump", they fill a tenth of the training lines.
@@ -92,7 +101,7 @@ architecture = scanlib.PRESETS[model].changed(
     cell=cell, layers=layers, hidden=hidden, attention=attention, dropout=dropout
 )
 protocol = scanlib.Protocol(trials=trials, learning_rate=learning_rate)
-print(architecture)
+print(repr(architecture))
 
 # %% tags=["nbval-ignore-output", "remove-cell"]
 split, _, protocol = chapter.plan(
@@ -111,8 +120,7 @@ if rerun == "one":
     chapter.show_curve(record)
 
 # %% [markdown] tags=["caption"]
-# *The learning curve of this one run. The loss is a mean over the trials since the last point.
-# Accuracy is on fixed samples of the training and the test commands.*
+# *This run's learning curve, with accuracy on fixed samples of the commands.*
 
 # %% [markdown]
 # Now we ask the network to carry out the six shortest test commands. It has seen none of them.
@@ -126,7 +134,7 @@ if rerun == "one":
         print(f"{command} → {answer} ({verdict})")
 
 # %% [markdown]
-# Last, we score its answers to the whole test set. An answer is right only if every action is.
+# Last, we score the whole test set.
 
 # %% tags=["once", "nbval-ignore-output"]
 if rerun == "one":
@@ -137,26 +145,9 @@ if rerun == "one":
 # %% [markdown]
 # ## The published runs
 #
-# One run can be lucky. So the figures from here on are drawn from the *published runs*, which we
-# trained beforehand and which come with scanlib. Each of them is `top-jump`, and each seed draws
-# its own composed commands. With up to eight of those the runs vary widely, so we train 20 and not five.
-
-# %% tags=["remove-input"] mystnb={"image": {"alt": "Test accuracy of each run against the number of composed jump commands in training, beside the paper's values."}}
-amounts = {experiments.composed_split(n): n for n in (0, *experiments.COMPOSED)}
-results = store.results(experiments.across(amounts, "top-jump"))
-runs = tables.traced(analysis.accuracies, results)
-runs["composed"] = runs.split.map(amounts)
-reported = {n: paper.REPORTED[name, "top-jump"] for name, n in amounts.items()}
-panel = plots.Panel(runs, "composed", 'Composed "jump" commands in training', paper=reported)
-chapter.show("accuracy", plots.against_paper(panel), runs)
-
-# %% [markdown] tags=["caption"]
-# *Test accuracy on the remaining commands with jump. Dots are runs; bars are their mean ± SEM.
-# The paper's error bars, and its means for 1 to 4 commands, were measured from its Figure 5.*
+# Each is `top-jump`, and each seed draws its own composed commands. With up to eight of those the runs vary widely, so we train 20 and not five.
 
 # %% tags=["remove-input"]
-chapter.table(tables.summary(runs, ["composed"], ["train", "test"]))
-
 means = runs.groupby("composed").test.mean()
 chapter.say(
     f"One composed command gives {means[1]:.1f}%, eight give {means[8]:.1f}%, and thirty-two give "
@@ -256,7 +247,7 @@ chapter.say(
 #
 # ## The paper's claims, scored
 #
-# The [scorecard](../book/scorecard.md) explains the verdicts.
+# The [scorecard](../book/scorecard.md) explains the verdicts, and what we know of each difference.
 
 # %% tags=["remove-input"]
 chapter.show_claims()
@@ -268,11 +259,10 @@ chapter.show_claims()
 # papermill notebooks/exp4_composed_jump.ipynb results/local/exp4_composed_jump.ipynb --log-output
 # ```
 #
-# This runs the whole notebook. It draws eight composed commands, trains `top-jump` in full, and draws
+# This draws eight composed commands, trains `top-jump` in full, and draws
 # it among the published runs. Try `-p composed 64` to go beyond the paper.
 #
-# As given, the command took <!-- generated: time_exp4_composed_jump -->2 min on a 2-core AMD EPYC<!-- end -->.
-# The manual has [every parameter](../book/manual/rerunning.md).
+# It took <!-- generated: time_exp4_composed_jump -->2 min on a 2-core AMD EPYC<!-- end -->.
 
 # %% tags=["nbval-ignore-output", "remove-cell"]
 if rerun == "one":
@@ -290,26 +280,7 @@ if rerun == "one":
 #
 #    One source is which commands are drawn. The other is the network's own randomness: its first
 #    weights, the order of its examples and its dropout. `load_split` takes the seed of the first, and
-#    `train` the seed of the second, so we can hold either fixed. This trains five networks in full,
-#    since the two rows share their first. Three runs give only a rough idea of a spread.
-#
-#    ```python
-#    from statistics import stdev
-#
-#    import scanlib
-#
-#    def accuracy(commands_seed, network_seed):
-#        split = scanlib.load_split("addprim_complex_jump_num8", seed=commands_seed)
-#        record = scanlib.train(split, "top-jump", seed=network_seed)
-#        return round(100 * record.metrics["test_accuracy"], 1)
-#
-#    rows = {
-#        "Only the commands vary": [accuracy(seed, 0) for seed in range(3)],
-#        "Only the network varies": [accuracy(0, seed) for seed in range(3)],
-#    }
-#    for title, scores in rows.items():
-#        print(f"{title}: {scores}, standard deviation {stdev(scores):.1f} points")
-#    ```
+#    `train` the seed of the second. So vary one seed, hold the other fixed, and compare the two spreads.
 #
 #    </details>
 #

@@ -21,20 +21,9 @@
 # **The claim** of [Lake and Baroni (2018)](https://arxiv.org/abs/1711.00350): after add-jump
 # training it does not. "run" has close neighbours among the training commands, and "jump" has none.
 #
-# **We too find that "jump" stands apart.** How far it does depends on what is taken as the encoder's
-# state.
-#
-# New to this? See [the language](../book/language.md), [the networks](../book/models.md) and [the glossary](../book/glossary.md).
+# **We too find that "jump" stands apart, but much less.** For "jump twice", the paper's conclusion fails here.
 
-# %% [markdown]
-# ## Do it once
-#
-# We look inside one network. By default nothing is trained: the network is `overall-best`, an LSTM with
-# two layers of 200 units and no attention, from the median of our five *published runs* on add-jump.
-# We trained those beforehand, and they come with scanlib. Pasted into a script, these cells work as
-# they are. The first cell holds the choices that you can change.
-
-# %% tags=["parameters"]
+# %% tags=["parameters", "hide-input"]
 rerun = "one"  # "none" trains nothing; "all" trains every run of this chapter
 seed = 1000
 jobs = None  # runs at a time; None uses every core
@@ -77,6 +66,39 @@ def median_record(split, model):
 if rerun == "all":
     folder = median_record("addprim_jump", "overall-best").folder
 
+# %% tags=["remove-input"] mystnb={"image": {"alt": "The cosine of the nearest training command for run, jump, run twice and jump twice, in five runs."}}
+results = store.results(experiments.condition("addprim_jump", "overall-best"))
+readings = {"top_layer": "Top layer", "all_layers": "Both layers"}
+nearest = pd.DataFrame(
+    {"reading": reading, "probe": probe, "seed": x.run.seed, "status": x.record.status}
+    | {"cosine": analysis.neighbours(x, probe, reading)[0][1]}
+    | tables.origin(x.record)
+    for reading in readings
+    for probe in paper.TABLE_1
+    for x in results
+)
+reported = {probe: (row[0][1], None) for probe, row in paper.TABLE_1.items()}
+panels = [
+    plots.Panel(nearest[nearest.reading == key], "probe", title=title, y="cosine", paper=reported)
+    for key, title in readings.items()
+]
+chapter.show(
+    "nearest",
+    plots.against_paper(*panels, ylabel="Cosine", ylim=(min(0, nearest.cosine.min() - 0.05), 1.1)),
+    nearest,
+)
+
+# %% [markdown] tags=["caption"]
+# *How near each command lies to its nearest training command: a cosine of 1 is the same direction. Dots are five runs, with
+# bars at their mean ± standard error; the paper had one run.*
+
+# %% [markdown]
+# ## Do it once
+#
+# We look inside one network. By default nothing is trained: the network is `overall-best`, an LSTM with
+# two layers of 200 units and no attention, from the median of our five *published runs* on add-jump.
+# With the parameters folded above, these cells work as a script.
+
 # %% tags=["once"]
 import scanlib
 
@@ -109,8 +131,7 @@ chapter.report(record)
 chapter.show_curve(record)
 
 # %% [markdown] tags=["caption"]
-# *The learning curve of this one run. The loss is a mean over the trials since the last point.
-# Accuracy is on fixed samples of the training and the test commands.*
+# *This run's learning curve, with accuracy on fixed samples of the commands.*
 
 # %% [markdown]
 # `represent` gives the encoder's state after it has read a command, with a vector for each layer. The
@@ -160,8 +181,7 @@ chapter.show("once", pictures.projections({"": points}), points.assign(**tables.
 # %% [markdown]
 # ## The published runs
 #
-# From here on, every figure is drawn from the published runs. First, here are the neighbours in the
-# median run of `overall-best`, beside those of the paper's Table 1.
+# Here are the neighbours in the median run of `overall-best`, beside those of the paper's Table 1.
 
 
 # %% tags=["remove-input"]
@@ -169,42 +189,12 @@ def listed(neighbours):
     return "; ".join(f"{command} **{cosine:.2f}**" for command, cosine in neighbours)
 
 
-results = store.results(experiments.condition("addprim_jump", "overall-best"))
 table = pd.DataFrame(
     {"Command": probe, "Ours": listed(analysis.neighbours(claims.median_run(results), probe))}
     | {"The paper": listed(theirs)}
     for probe, theirs in paper.TABLE_1.items()
 )
 chapter.table(table)
-
-# %% [markdown]
-# One run can mislead, so here is the nearest neighbour's cosine in all five. We take the state of the top
-# layer, and then of both layers together.
-
-# %% tags=["remove-input"] mystnb={"image": {"alt": "The cosine of the nearest training command for run, jump, run twice and jump twice, in five runs."}}
-readings = {"top_layer": "Top layer", "all_layers": "Both layers"}
-nearest = pd.DataFrame(
-    {"reading": reading, "probe": probe, "seed": x.run.seed, "status": x.record.status}
-    | {"cosine": analysis.neighbours(x, probe, reading)[0][1]}
-    | tables.origin(x.record)
-    for reading in readings
-    for probe in paper.TABLE_1
-    for x in results
-)
-reported = {probe: (row[0][1], None) for probe, row in paper.TABLE_1.items()}
-panels = [
-    plots.Panel(nearest[nearest.reading == key], "probe", title=title, y="cosine", paper=reported)
-    for key, title in readings.items()
-]
-chapter.show(
-    "nearest",
-    plots.against_paper(*panels, ylabel="Cosine", ylim=(min(0, nearest.cosine.min() - 0.05), 1.1)),
-    nearest,
-)
-
-# %% [markdown] tags=["caption"]
-# *Cosine with the nearest training command after add-jump training. Dots are five runs; bars are
-# their mean ± SEM. The paper's values are from one run.*
 
 # %% tags=["remove-input"]
 mean = nearest[nearest.reading == "top_layer"].groupby("probe").cosine.mean()
@@ -365,7 +355,6 @@ chapter.say(
     holds=0 < jump[32] - jump[0] < 0.15
     and jump[32] < closeness[closeness.composed == 32]['bare "run"'].mean(),
 )
-chapter.table(tables.summary(closeness, ["composed"], ['bare "jump"', 'bare "run"']))
 score = claims.mean_accuracy(store.results(experiments.condition("addprim_jump", "top-jump")))
 chapter.say(
     f'Being near to the other verbs does not guarantee success either. With no composed command, this model has "jump" far nearer to the other verbs '
@@ -383,8 +372,7 @@ chapter.say(
 #
 # ## The paper's claims, scored
 #
-# The paper took its cosines from one run, so they get no verdict. The [scorecard](../book/scorecard.md)
-# lists all twenty beside ours. These are its conclusions.
+# The paper took its cosines from one run, so only its conclusions get a verdict. The [scorecard](../book/scorecard.md) says what we know of the difference.
 
 # %% tags=["remove-input"]
 chapter.show_claims(only_conclusions=True)
@@ -401,8 +389,7 @@ chapter.show_claims(only_conclusions=True)
 # command is replaced by each of the four in turn. `-p model top-jump` trains a network of your own
 # to look inside.
 #
-# As given, the command took <!-- generated: time_exp5_representations -->22 s on a 2-core AMD EPYC<!-- end -->.
-# The manual has [every parameter](../book/manual/rerunning.md).
+# It took <!-- generated: time_exp5_representations -->22 s on a 2-core AMD EPYC<!-- end -->.
 #
 # ## Exercises
 #
@@ -416,24 +403,29 @@ chapter.show_claims(only_conclusions=True)
 #
 #    </details>
 #
-# 2. Train a network, and measure how near "jump" lies to "run" in it. What should you compare
-#    that with?
+# 2. How near does "jump" lie to "run" in `top-jump`? What should you compare that with?
 #
 #    <details><summary>Solution</summary>
 #
-#    A cosine says little alone, since networks differ in how widely they spread their states. So we set
-#    it beside the cosines of "run" with the verbs that training used in the same way. This trains one
-#    network in full.
+#    A cosine says little alone, since networks differ in how widely they spread their states. So set
+#    it beside the cosines of "run" with the verbs that training used in the same way.
 #
 #    ```python
 #    import torch
 #
 #    import scanlib
+#    from scanbook.studies.scan.analysis import published_median
 #
-#    network = scanlib.Network.load(scanlib.train("addprim_jump", "top-jump").weights)
+#    network = scanlib.Network.load(published_median("addprim_jump", "top-jump").weights)
 #    for verb in "jump", "walk", "look":
 #        state, run = network.represent([verb, "run"])[:, -1]
 #        print(f'Cosine of "{verb}" with "run": {torch.cosine_similarity(state, run, dim=0):.2f}')
+#    ```
+#
+#    ```text
+#    Cosine of "jump" with "run": 0.81
+#    Cosine of "walk" with "run": 0.88
+#    Cosine of "look" with "run": 0.93
 #    ```
 #
 #    </details>

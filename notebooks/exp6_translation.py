@@ -23,17 +23,8 @@
 # such sentences, although it gets all eight right with a familiar word.
 #
 # **At the paper's size we find much the same.** A smaller network does learn to use the new word.
-#
-# New to this? See [the language](../book/language.md), [the networks](../book/models.md) and [the glossary](../book/glossary.md).
 
-# %% [markdown]
-# ## Do it once
-#
-# We train one network from nothing, and test it. Pasted into a script, these cells work as they
-# are. The book shows their output from one run at full length. The first cell holds the choices that
-# you can change.
-
-# %% tags=["parameters"]
+# %% tags=["parameters", "hide-input"]
 rerun = "one"  # "none" trains nothing; "all" trains every run of this chapter, on Tatoeba
 seed = 1000
 jobs = None  # runs at a time; None uses every core
@@ -70,6 +61,40 @@ chapter.check_model(model, "small")
 copies = translation.translation(corpus, copies=copies).settings.copies  # which checks both
 store = chapter.store()
 
+# %% tags=["remove-input"] mystnb={"image": {"alt": "Probes translated correctly, for daxy and for tired, against the number of copies of the new pair."}}
+smaller = store.results(run for runs in experiments.SMALLER.values() for run in runs)
+runs = tables.traced(analysis.scores, smaller)
+with_daxy = store.results(experiments.WITH_DAXY)
+large = tables.traced(analysis.scores, with_daxy)
+by_word = pd.concat(large.assign(word=x, right=large[f"{x}, lenient"]) for x in probes.WORDS)
+theirs = {"daxy": (experiments.PAPER_DAXY[1000], None), "tired": (experiments.PAPER_TIRED, None)}
+
+
+def headline(yours=None):
+    full = plots.Panel(by_word, "word", title="The paper's network", y="right", paper=theirs)
+    small = plots.Panel(
+        runs,
+        x="copies",
+        xlabel='Copies of "I am daxy"',
+        title='A smaller network, on "daxy"',
+        y="daxy, lenient",
+        paper={n: (right, None) for n, right in experiments.PAPER_DAXY.items()},
+        fresh=yours,
+    )
+    return plots.against_paper(full, small, ylabel="Sentences right, of 8", ylim=(-0.3, 8.3))
+
+
+chapter.show("copies", headline(), pd.concat([large, runs]))
+
+# %% [markdown] tags=["caption"]
+# *Translations that are right by [a lenient score](#what-counts-as-right). Dots are three runs, with bars at their mean ± standard error; the paper's
+# values are from single runs of its large network.*
+
+# %% [markdown]
+# ## Do it once
+#
+# With the parameters folded above, these cells work as a script.
+
 # %% [markdown]
 # So that nothing need be downloaded, the corpus here is **generated, and is not the paper's**: our own
 # grammar puts nine subjects and eight modifiers before some forty adjectives. The seed divides it into
@@ -100,7 +125,7 @@ architecture = models[model].changed(
     cell=cell, layers=layers, hidden=hidden, attention=attention, dropout=dropout
 )
 protocol = scanlib.Protocol(trials=trials, learning_rate=learning_rate)
-print(architecture)
+print(repr(architecture))
 
 # %% tags=["nbval-ignore-output", "remove-cell"]
 if rerun == "one":
@@ -124,8 +149,7 @@ if rerun == "one":
     chapter.show_curve(record)
 
 # %% [markdown] tags=["caption"]
-# *The learning curve of this one run. The loss is a mean over the trials since the last point.
-# Accuracy is on fixed samples of the training and the test pairs.*
+# *This run's learning curve, with accuracy on fixed samples of the pairs.*
 
 # %% [markdown]
 # Now we ask the network for the paper's *probes*. They put "daxy", and then the familiar "tired", in
@@ -157,10 +181,7 @@ if rerun == "one":
 # %% [markdown]
 # ## The published runs
 #
-# One run can be lucky. So the figures from here on are drawn from the *published runs*, which we
-# trained beforehand and which come with scanlib. They use the real corpus.
-#
-# The sentences were written by the contributors to [Tatoeba](https://tatoeba.org) (CC BY 2.0), and
+# These use the real corpus, whose sentences were written by the contributors to [Tatoeba](https://tatoeba.org) (CC BY 2.0), and
 # exported by [ManyThings.org](https://www.manythings.org/anki/) in September 2017. We prepare them as
 # the tutorial that the paper followed did: lower case, no accents, and no punctuation but `. ! ?`. We
 # keep a pair if its English opens like "I am" or "they're", and each side has at most nine words and
@@ -196,7 +217,6 @@ chapter.table(
 
 # %% tags=["remove-input"]
 full = store.results([experiments.BASELINE, *experiments.WITH_DAXY])
-with_daxy = store.results(experiments.WITH_DAXY)
 chapter.table(analysis.scores(full).drop(columns=["corpus", "model", "status"]).round(1))
 baseline, same_seed = (x.record.metrics for x in full[:2])
 bleu = baseline["bleu"]
@@ -220,7 +240,6 @@ chapter.say(
 for word in probes.WORDS:
     chapter.table(analysis.translations(with_daxy, word))
 
-large = analysis.scores(with_daxy)
 right = large.mean(numeric_only=True)
 chapter.say(
     f'On average they get {right["daxy, lenient"]:.1f} of the eight frames leniently right with "daxy", and '
@@ -265,34 +284,6 @@ chapter.say(
 # vary the number of copies at three seeds each, with a
 # **smaller model** than the paper's: one layer of 100 units, where it had two of 400.
 
-# %% tags=["remove-input"] mystnb={"image": {"alt": "Probes translated correctly, for daxy and for tired, against the number of copies of the new pair."}}
-smaller = store.results(run for runs in experiments.SMALLER.values() for run in runs)
-runs = tables.traced(analysis.scores, smaller)
-reported = {"daxy": experiments.PAPER_DAXY, "tired": {1000: experiments.PAPER_TIRED}}
-
-
-def headline(yours=None):
-    panels = [
-        plots.Panel(
-            runs,
-            x="copies",
-            xlabel='Copies of "I am daxy"',
-            title=f'"{word}"',
-            y=f"{word}, lenient",
-            paper={n: (right, None) for n, right in reported[word].items()},
-            fresh=yours,
-        )
-        for word in probes.WORDS
-    ]
-    return plots.against_paper(*panels, ylabel="Probes right, of 8", ylim=(-0.3, 8.3))
-
-
-chapter.show("copies", headline(), runs)
-
-# %% [markdown] tags=["caption"]
-# *Probes right by the lenient score, with the smaller model. Dots are three runs; bars are their
-# mean ± SEM. The paper's values are from single runs of its larger model.*
-
 # %% tags=["remove-input"]
 chapter.table(tables.summary(runs, ["copies"], list(runs.loc[:, "BLEU":"tired, lenient"])))
 
@@ -326,10 +317,6 @@ chapter.table(analysis.translations(store.results(experiments.SMALLER[1000]), "d
 # fails, and cannot show that networks of its kind must.
 
 # %% [markdown]
-# > **Often misquoted.**
-# > The paper's 99.8% belongs to [the random split of SCAN](exp1_simple.ipynb). For
-# > translation it reports a BLEU score, and eight probe sentences from one network.
-#
 # ## The paper's claims, scored
 #
 # The paper took each figure from one run, so only its conclusion gets a
@@ -346,13 +333,12 @@ chapter.show_claims()
 # papermill notebooks/exp6_translation.ipynb results/local/exp6_translation.ipynb --log-output
 # ```
 #
-# This runs the whole notebook, and downloads nothing. It trains the smaller model on the generated
+# This downloads nothing. It trains the smaller model on the generated
 # corpus, and draws it among the published runs. Add
 # `-p corpus tatoeba` for the real corpus, and `-p model translation` for the paper's network.
 # `-p corpus FILE` reads [your own export](../book/manual/own_data.md#translation-corpora).
 #
-# As given, the command took <!-- generated: time_exp6_translation -->64 s on a 2-core AMD EPYC<!-- end -->.
-# The manual has [every parameter](../book/manual/rerunning.md).
+# It took <!-- generated: time_exp6_translation -->64 s on a 2-core AMD EPYC<!-- end -->.
 
 # %% tags=["nbval-ignore-output", "remove-cell"]
 if rerun == "one":

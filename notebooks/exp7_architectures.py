@@ -13,8 +13,6 @@
 # %% [markdown]
 # # The best of 180
 #
-# *The search behind the paper's Experiments 1 to 3, up to 100 units, and our own tests of its top scores.*
-#
 # [Lake and Baroni (2018)](https://arxiv.org/abs/1711.00350) tried 180 architectures on each split,
 # and report the one with the best test score. The best of many noisy scores is partly luck. How
 # much of a top score is the architecture's doing?
@@ -24,18 +22,8 @@
 # networks (SRNs) fail even on the random split, unless they have attention.
 #
 # **We find that a top score owes much to its seed, and that no architecture solves the hard splits.**
-#
-# New to this? See [the language](../book/language.md), [the networks](../book/models.md) and [the glossary](../book/glossary.md).
 
-# %% [markdown]
-# ## Do it once
-#
-# An architecture search is one experiment, repeated with other choices of network. Here is that
-# experiment, and the parameters `cell` to `dropout` are what the search varies. Pasted into a
-# script, these cells work as they are. The book shows their output from one run at full length. The
-# first cell holds the choices that you can change.
-
-# %% tags=["parameters"]
+# %% tags=["parameters", "hide-input"]
 rerun = "one"  # "none" trains nothing; "all" trains every run of this chapter
 seed = 1000
 jobs = None  # runs at a time; None uses every core
@@ -68,6 +56,19 @@ chapter = Chapter(
 chapter.check_choice("split", split, search.HARD)
 store = chapter.store()
 
+# %% tags=["remove-input"] mystnb={"image": {"alt": "On each of four splits, the three winners' scores in the search beside five fresh runs of each."}}
+again = search.with_search_scores(store).join(tables.origins(store.results(search.WINNERS_AGAIN)))
+chapter.show("winners", pictures.fall_back(again), again)
+
+# %% [markdown] tags=["caption"]
+# *Each split's three best architectures of up to 100 units: their scores in our search, and from five fresh seeds. Each split has its own scale.*
+
+# %% [markdown]
+# ## Do it once
+#
+# An architecture search is one experiment, repeated with other choices of network. Here is that
+# experiment, and the parameters `cell` to `dropout` are what the search varies. With the parameters folded above, these cells work as a script.
+
 # %% [markdown]
 # We start from the split's *top model*, which is the [network](../book/models.md) that won the paper's
 # search on it. For the length split that is `top-length`: a GRU with one layer of 50 units, attention
@@ -83,7 +84,7 @@ architecture = scanlib.PRESETS[TOP_MODEL[split]].changed(
     cell=cell, layers=layers, hidden=hidden, attention=attention, dropout=dropout
 )
 protocol = scanlib.Protocol(trials=trials, learning_rate=learning_rate)
-print(architecture)
+print(repr(architecture))
 
 # %% tags=["nbval-ignore-output", "remove-cell"]
 data, _, protocol = chapter.plan(
@@ -102,8 +103,7 @@ if rerun == "one":
     chapter.show_curve(record)
 
 # %% [markdown] tags=["caption"]
-# *The learning curve of this one run. The loss is a mean over the trials since the last point.
-# Accuracy is on fixed samples of the training and the test commands.*
+# *This run's learning curve, with accuracy on fixed samples of the commands.*
 
 # %% [markdown]
 # We ask the network to carry out the three test commands with the fewest letters, and then score it on
@@ -124,12 +124,7 @@ if rerun == "one":
     print(f"Right: {score.correct:,} of {score.total:,}. Errors: {score.errors}")
 
 # %% [markdown]
-# ## The published runs
-#
-# One run can be lucky. So the figures from here on are drawn from the *published runs*, which we
-# trained beforehand and which come with scanlib.
-#
-# ### The search
+# ## The search
 #
 # We run the 108 architectures of up to 100 units on the four splits, at one seed, under the full protocol.
 # The paper's overall best has 200 units, so that choice stays untested here. All share seed 0, and so the
@@ -207,13 +202,6 @@ chapter.say(
 # The paper picked each split's best architecture by its test score. We pick the best three in the same way.
 # Then we train
 # them from five fresh seeds, which had no part in the choice.
-
-# %% tags=["remove-input"] mystnb={"image": {"alt": "On each of four splits, the three winners' scores in the search beside five fresh runs of each."}}
-again = search.with_search_scores(store).join(tables.origins(store.results(search.WINNERS_AGAIN)))
-chapter.show("winners", pictures.fall_back(again), again)
-
-# %% [markdown] tags=["caption"]
-# *The winners of the published search, which the table names. Each split has its own scale.*
 
 # %% tags=["remove-input"]
 chapter.table(
@@ -355,7 +343,7 @@ chapter.say(
 #
 # ## The paper's claims, scored
 #
-# The [scorecard](../book/scorecard.md) explains the verdicts.
+# The [scorecard](../book/scorecard.md) explains the verdicts, and what we know of each difference.
 
 # %% tags=["remove-input"]
 chapter.show_claims()
@@ -367,12 +355,11 @@ chapter.show_claims()
 # papermill notebooks/exp7_architectures.ipynb results/local/exp7_architectures.ipynb --log-output
 # ```
 #
-# This runs the whole notebook. It trains `top-length` in full from one more seed, and draws it beside
+# This trains `top-length` in full from one more seed, and draws it beside
 # the 25. Add `-p split addprim_jump` for another top model, or `-p cell lstm -p hidden 25` for another
 # point of the search.
 #
-# As given, the command took <!-- generated: time_exp7_architectures -->36 s on a 2-core AMD EPYC<!-- end -->.
-# The manual has [every parameter](../book/manual/rerunning.md).
+# It took <!-- generated: time_exp7_architectures -->36 s on a 2-core AMD EPYC<!-- end -->.
 
 # %% tags=["nbval-ignore-output", "remove-cell"]
 if rerun == "one":

@@ -23,13 +23,8 @@
 #
 # **We find the same,** mostly with a smaller network than his. But whoever writes the small problems says which
 # words are verbs, and so gives much of the answer away.
-#
-# New to this? See [the language](../book/language.md), [the networks](../book/models.md) and [the glossary](../book/glossary.md).
 
-# %% [markdown]
-# These are the choices that you can change. They apply to the one run under *Do it once*.
-
-# %% tags=["parameters"]
+# %% tags=["parameters", "hide-input"]
 rerun = "one"  # "none" trains nothing; "all" trains every run of this chapter
 seed = 1000
 jobs = None  # runs at a time; None uses every core
@@ -57,6 +52,28 @@ chapter = Chapter(
 store = chapter.store()
 results = {name: store.results(runs) for name, (runs, _) in experiments.CONDITIONS.items()}
 means = {name: claims.mean_accuracy(each) for name, each in results.items()}
+
+# %% tags=["remove-input"] mystnb={"image": {"alt": "Test accuracy of each run on the five kinds of episode, beside the paper's means."}}
+five = list(experiments.CONDITIONS)[:5]
+runs = tables.traced(analysis.accuracies, [x for name in five for x in results[name]])
+reported = {
+    each[0].settings.generator: (mean, None)
+    for each, mean in (experiments.CONDITIONS[x] for x in five)
+}
+
+
+def headline(yours=None):
+    source = "the paper, partly second-hand"
+    return plots.against_paper(
+        plots.Panel(runs, "generator", paper=reported, fresh=yours, source=source)
+    )
+
+
+chapter.show("accuracy", headline(), runs)
+
+# %% [markdown] tags=["caption"]
+# *A compact network, smaller than the paper's, on five kinds of problem: permutation and augmentation are two ways to make them for add-jump.
+# Dots are runs that we trained beforehand; bars are their mean ± standard error (SEM).*
 
 # %% [markdown]
 # ## Episodes
@@ -143,8 +160,7 @@ for command, actions in sorted(support, key=lambda pair: len(pair.actions))[:3]:
 # ## Do it once
 #
 # We train the compact network on add-jump by permutation. To save time this is a **shorter run**
-# than our others, with 4,000 episodes. With the parameters above, these cells work as they are in a
-# script. The book shows their output from one real run.
+# than our others, with 4,000 episodes. With the parameters folded above, these cells work as a script.
 
 # %% tags=["once"]
 from scanbook.studies.meta.runs import meta, settings
@@ -189,29 +205,7 @@ if rerun == "one":
 # %% [markdown]
 # ## The published runs
 #
-# One run can be lucky. So the figures from here on are drawn from the *published runs*, which we
-# trained beforehand and which come with scanlib. Each has 10,000 episodes.
-
-# %% tags=["remove-input"] mystnb={"image": {"alt": "Test accuracy of each run on the five kinds of episode, beside the paper's means."}}
-five = list(experiments.CONDITIONS)[:5]
-runs = tables.traced(analysis.accuracies, [x for name in five for x in results[name]])
-reported = {
-    each[0].settings.generator: (mean, None)
-    for each, mean in (experiments.CONDITIONS[x] for x in five)
-}
-
-
-def headline(yours=None):
-    source = "the paper, partly second-hand"
-    return plots.against_paper(
-        plots.Panel(runs, "generator", paper=reported, fresh=yours, source=source)
-    )
-
-
-chapter.show("accuracy", headline(), runs)
-
-# %% [markdown] tags=["caption"]
-# *The compact network, not the paper's size. Dots are five runs; bars are their mean ± SEM.*
+# Each has 10,000 episodes.
 
 # %% tags=["remove-input"]
 by_permutation, by_augmentation, around_right, length = (means[name] for name in five[1:])
@@ -444,11 +438,9 @@ chapter.show_claims()
 # papermill notebooks/exp8_meta_seq2seq.ipynb results/local/exp8_meta_seq2seq.ipynb --log-output
 # ```
 #
-# This runs the whole notebook, and draws the **shorter run** among the published ones. As
-# given, the command took <!-- generated: time_exp8_meta_seq2seq -->3 min on a 2-core Intel Xeon<!-- end -->.
+# This draws the **shorter run** among the published ones. It took <!-- generated: time_exp8_meta_seq2seq -->3 min on a 2-core Intel Xeon<!-- end -->.
 # Add `-p episodes 10000` for a run like ours, and also `-p size paper` for the paper's. `-p device cuda` is
 # for a GPU, and is untried.
-# The manual has [every parameter](../book/manual/rerunning.md).
 
 # %% tags=["nbval-ignore-output", "remove-cell"]
 if rerun == "one":

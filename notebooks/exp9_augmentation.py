@@ -13,29 +13,13 @@
 # %% [markdown]
 # # Is it only more data?
 #
-# *Our own experiments, on questions from the published NeurIPS reviews of
-# [Lake (2019)](https://arxiv.org/abs/1906.05381).*
+# [Meta seq2seq](exp8_meta_seq2seq.ipynb) trains on *episodes*, small problems that each give the verbs new meanings. The published reviews of
+# [Lake (2019)](https://arxiv.org/abs/1906.05381) had two doubts. The episodes may help only because they are extra training data. And they may help only
+# with the kind of novelty that their designer built into them.
 #
-# [Meta seq2seq](exp8_meta_seq2seq.ipynb) changes the network, the training data and what the experimenter
-# supplies, all at once. Which of these does the work?
-#
-# That method trains on *episodes*, small problems that each give the verbs new meanings. **The reviewers
-# had two doubts.** The episodes may help only because they are extra training data. And they may help only
-# with the kind of novelty that their designer built into them. Every meta seq2seq network below is the
-# **compact** one, not the paper's size.
-#
-# **We find that more pairs alone, with no episodes and no memory, solve most of add-jump.**
-#
-# New to this? See [the language](../book/language.md), [the networks](../book/models.md) and [the glossary](../book/glossary.md).
+# **Our own experiments find that more pairs alone, with no episodes and no memory, solve most of add-jump.**
 
-# %% [markdown]
-# ## Do it once
-#
-# *Data augmentation* makes new training lines out of old ones. We do that for add-jump, and train
-# an ordinary network on the result. Pasted into a script, these cells work as they are. The book
-# shows their output from one run at full length. The first cell holds the choices that you can change.
-
-# %% tags=["parameters"]
+# %% tags=["parameters", "hide-input"]
 rerun = "one"  # "none" trains nothing; "all" trains every run of this chapter
 seed = 1000
 jobs = None  # runs at a time; None uses every core
@@ -79,6 +63,34 @@ runs = analysis.by_method(results).join(
 means = runs.groupby(["method", "split"]).test.mean()
 UNSEEN = analysis.PARTS["unseen"]
 
+# %% tags=["remove-input"] mystnb={"image": {"alt": "Test accuracy of the plain network, of swapped words and of GECA, on add-jump, around right and length."}}
+plain = runs[runs.method.isin([PLAIN, SWAPS, GECA])]
+
+
+def panels(names):
+    return [
+        plots.Panel(
+            plain[plain.split == name].replace({"method": {SWAPS: "Swaps"}}),
+            "method",
+            title=SPLITS[name],
+            paper={GECA: experiments.GECA_LOGS[name]} if name in experiments.GECA_LOGS else {},
+            source="its author's logs",
+        )
+        for name in names
+    ]
+
+
+chapter.show("added_pairs", plots.against_paper(*panels([JUMP, AROUND, LENGTH])), plain)
+
+# %% [markdown] tags=["caption"]
+# *The paper's top-jump, plain and with new pairs that swapping words or GECA makes. Dots are runs that we trained beforehand; bars are their mean ± standard error (SEM).*
+
+# %% [markdown]
+# ## Do it once
+#
+# *Data augmentation* makes new training lines out of old ones. We do that for add-jump, and train
+# an ordinary network on the result. With the parameters folded above, these cells work as a script.
+
 # %% [markdown]
 # A *lexicon* lists some words, each with its action. `swapped` copies every training line with those
 # words exchanged on both sides, so that "run twice" yields "jump twice". The other method, GECA, is
@@ -108,7 +120,7 @@ architecture = scanlib.PRESETS["top-jump"].changed(
     cell=cell, layers=layers, hidden=hidden, attention=attention, dropout=dropout
 )
 protocol = scanlib.Protocol(trials=trials, learning_rate=learning_rate)
-print(architecture)
+print(repr(architecture))
 
 # %% tags=["nbval-ignore-output", "remove-cell"]
 data, _, protocol = chapter.plan(
@@ -127,8 +139,7 @@ if rerun == "one":
     chapter.show_curve(record)
 
 # %% [markdown] tags=["caption"]
-# *The learning curve of this one run. The loss is a mean over the trials since the last point.
-# Accuracy is on fixed samples of the training and the test commands.*
+# *This run's learning curve, with accuracy on fixed samples of the commands.*
 
 # %% [markdown]
 # We ask it to carry out the four shortest test commands, and then score it on them all. Bear in mind
@@ -149,13 +160,9 @@ if rerun == "one":
     print(f"Right: {score.correct:,} of {score.total:,}. Errors: {score.errors}")
 
 # %% [markdown]
-# ## The published runs
+# ## Do the episodes contain the test?
 #
-# One run can be lucky. So the figures from here on are drawn from the *published runs*, which we
-# trained beforehand and which come with scanlib.
-#
-# ### Do the episodes contain the test?
-#
+# Every meta seq2seq network here is the **compact** one, not the paper's size.
 # An episode takes *frames*, such as "_ twice", from SCAN's pairs, and fills them with words that have new
 # meanings. Most generators take those pairs from all of SCAN, including the test set. If an episode happens
 # to give the words of a test command their true meanings, the network trains on that very test pair. The
@@ -202,28 +209,6 @@ chapter.say(
 # answer. New pairs make up three trials in ten, and we
 # keep up to 1,000. GECA's author had the same limit, but his search found only about 400 pairs. He used a
 # larger network than `top-jump`.
-
-# %% tags=["remove-input"] mystnb={"image": {"alt": "Test accuracy of the plain network, of swapped words and of GECA, on add-jump, around right and length."}}
-plain = runs[runs.method.isin([PLAIN, SWAPS, GECA])]
-
-
-def panels(names):
-    return [
-        plots.Panel(
-            plain[plain.split == name].replace({"method": {SWAPS: "Swaps"}}),
-            "method",
-            title=SPLITS[name],
-            paper={GECA: experiments.GECA_LOGS[name]} if name in experiments.GECA_LOGS else {},
-            source="its author's logs",
-        )
-        for name in names
-    ]
-
-
-chapter.show("added_pairs", plots.against_paper(*panels([JUMP, AROUND, LENGTH])), plain)
-
-# %% [markdown] tags=["caption"]
-# *top-jump with and without added pairs. Dots are runs; bars are their mean ± SEM.*
 
 # %% [markdown]
 # Many of the pairs that these methods add are in the test set. GECA works some of them out from the
@@ -292,7 +277,8 @@ chapter.say(
 # %% [markdown]
 # ## Every method, and what it is given
 #
-# Test accuracy in percent, as the mean ± SEM of three or five runs. A dash was not run.
+# Test accuracy in percent, as the mean ± SEM of three or five runs. A dash was not run. [The leaderboard](exp14_leaderboard.ipynb) has further seeds of
+# the plain network, so its means for that differ a little.
 
 # %% tags=["remove-input"]
 chapter.table(
@@ -324,12 +310,7 @@ chapter.say(
 # %% [markdown]
 # Each remedy is either told which words are alike or, like GECA, given a rule for finding that out, so a
 # score means little without the
-# table's second column. This chapter leaves out two related methods, of which [the
-# leaderboard](exp14_leaderboard.ipynb) has the first. Syntactic Attention
-# ([Russin et al., 2019](https://arxiv.org/abs/1904.09708)) changes only the network, with one
-# stream that decides where to look and another what to emit.
-# [Kaiser et al. (2017)](https://arxiv.org/abs/1703.03129) use a memory too, but a large one that is
-# never reset.
+# table's second column.
 #
 # Some of the reviewers' questions cannot be settled by runs:
 #
@@ -357,9 +338,7 @@ chapter.show_claims()
 # papermill notebooks/exp9_augmentation.ipynb results/local/exp9_augmentation.ipynb --log-output
 # ```
 #
-# This runs the whole notebook, and draws its one run among the published ones. As given, the command
-# took <!-- generated: time_exp9_augmentation -->2 min on a 2-core Intel Xeon<!-- end -->. Try `-p method GECA`.
-# The manual has [every parameter](../book/manual/rerunning.md).
+# This draws its one run among the published ones. It took <!-- generated: time_exp9_augmentation -->2 min on a 2-core Intel Xeon<!-- end -->. Try `-p method GECA`.
 
 # %% tags=["nbval-ignore-output", "remove-cell"]
 if rerun == "one":

@@ -19,7 +19,7 @@
 # [methods](../book/manual/own_models.md), of [data](../book/manual/own_data.md) and of
 # [the table](../book/manual/comparing.md).
 
-# %% tags=["parameters"]
+# %% tags=["parameters", "hide-input"]
 rerun = "one"  # "none" trains no Transformer; "all" trains five seeds and not two
 seed = 1000
 jobs = None  # runs at a time; None uses every core
@@ -95,7 +95,6 @@ scanlib.score(record, split)
 # which is a tuple of tensors with the batch first. `decode` reads one or more further actions, and
 # returns scores for what follows each, with the new state. This Transformer keeps the actions so far
 # in its state.
-
 
 # %% tags=["once"]
 import torch

@@ -8,7 +8,7 @@ import textwrap
 import jupytext
 import pytest
 import repository
-from refresh_pages import EXAMPLE, PAGES, SCRIPTS, blocks, example_predictions, refreshed
+from refresh_pages import EXAMPLES, PAGES, SCRIPTS, blocks, predictions_of, refreshed
 
 from scanbook import catalog, publishing, scorecard
 from scanbook.shortening import shortened
@@ -42,7 +42,7 @@ def examples(path):
 
 
 def test_generated_tables_are_current():
-    assert EXAMPLE.read_bytes() == example_predictions(Store.published())
+    assert all(path.read_bytes() == predictions_of(run) for path, run in EXAMPLES.items())
     texts = blocks(Store.published())
     assert [page.name for page in PAGES if refreshed(page, texts) != page.read_text("utf-8")] == []
 
@@ -82,6 +82,15 @@ def test_with_an_address_a_downloaded_notebook_installs_scanlib(monkeypatch):
     assert f'%pip install --quiet "scanlib @ git+{address}@' in first.source
     text = "".join(cell.source for cell in cells)
     assert f"({address}/blob/main/book/scorecard.md)" in text and "../book" not in text
+    assert f"({address}/blob/main/notebooks/exp2_addjump.ipynb)" in str(
+        repository.installing_copy(SCRIPTS[2].with_suffix(".ipynb"))
+    )
+
+
+def test_without_one_it_says_how_to_get_scanlib_and_has_no_link_that_would_be_dead():
+    first, *cells = repository.installing_copy(SCRIPTS[2].with_suffix(".ipynb")).cells
+    assert "pip install" in first.source
+    assert re.findall(r"\]\((?!https://|#)", "".join(cell.source for cell in cells)) == []
 
 
 @pytest.fixture
@@ -95,18 +104,15 @@ def shortened_training(tmp_path, monkeypatch):
     monkeypatch.setattr(comparison, "run_all", in_short)
     monkeypatch.setattr(files, "local_folder", lambda: tmp_path / "results" / "local")
     monkeypatch.chdir(tmp_path)
-    shutil.copy(EXAMPLE, tmp_path)
+    for path in EXAMPLES:
+        shutil.copy(path, tmp_path)
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize(("code", "answer"), list(solutions()))
-def test_a_solution_prints_its_answer(code, answer, shortened_training, capsys):
+def test_a_solution_prints_its_answer(code, answer, capsys):
     exec(code, {})
-    printed = capsys.readouterr().out
-    if "scanlib.train(" in code:  # its answer depends on the training, so the page gives none
-        assert re.search(r"\d\.\d", printed) and not answer
-    else:
-        assert printed == answer != ""
+    assert capsys.readouterr().out == answer != ""
 
 
 @pytest.mark.slow

@@ -108,11 +108,23 @@ def test_a_chapter_shows_its_experiment_and_links_each_figure_to_its_numbers(pag
     page.goto(f"{site}notebooks/exp2_addjump.html")
     text = page.inner_text("article")
     assert "scanlib.train(" in text and "Test accuracy:" in text and "chapter." not in text
-    expect(page.locator("article summary")).to_have_text(["Solution"] * 2)
+    expect(page.locator("article summary")).to_contain_text(["parameters", "others", "Solution"])
+    verdicts = page.locator("td.claims-verdict:visible").all_inner_texts()
+    assert {verdict.strip() for verdict in verdicts} == {"differs", "fails"}
     links = page.locator("figure figcaption a[download]")
     expect(links).to_have_count(page.locator("article img").count())
     for link in links.evaluate_all("x => x.map(a => a.href)"):
         assert page.request.get(link).text().splitlines()[0].endswith(",id,commit")
+
+
+@pytest.mark.parametrize("name", [x for x in PAGES if x.startswith("notebooks/exp")])
+def test_a_chapter_s_answer_is_within_two_screens_and_its_code_one_tap_away(page, site, name):
+    page.goto(f"{site}{name}.html")
+    figure = page.locator("article figure img").first.bounding_box()
+    assert figure["y"] + figure["height"] <= 2 * PHONE["height"]
+    expect(page.get_by_role("link", name="Install", exact=True).last).to_be_in_viewport()
+    page.get_by_role("link", name="Model and loop").click()
+    expect(page.locator("article")).to_contain_text(re.compile(r"def (run_trials|train|learn)\("))
 
 
 def test_a_wide_table_shows_that_it_scrolls_until_its_end_is_in_view(page, site):
@@ -281,7 +293,7 @@ def test_typed_text_stays_text(page, site):
 def test_the_scorecard_is_short_and_each_row_links_and_shows_its_verdict(page, site):
     page.goto(f"{site}book/scorecard.html")
     rows = page.locator("table.claims tbody tr")
-    assert rows.count() == rows.locator("a[href*='notebooks/exp']").count() > 150
+    assert rows.count() == rows.locator("a[href*='notebooks/exp']").count() > 40
     assert page.locator("table.claims tbody tr:visible").count() < 35
     verdicts = (page.locator(f".verdict-{x} p").first for x in ("matches", "differs"))
     assert len({x.evaluate("p => getComputedStyle(p).backgroundColor") for x in verdicts}) == 2
@@ -299,7 +311,9 @@ def test_a_figure_enlarges_and_the_drawer_closes_after_a_tap(page, site):
     expect(page.locator("#the-protocol h2")).to_be_in_viewport()
 
 
-@pytest.mark.parametrize(("words", "name"), [("attention", "models"), ("own model", "own_models")])
+@pytest.mark.parametrize(
+    ("words", "name"), [("attention", "models"), ("your method", "own_models")]
+)
 def test_a_search_finds_the_page_that_answers(page, site, words, name):
     page.goto(f"{site}search.html?q={words}")
     expect(page.locator("ul.search li a").first).to_have_attribute(

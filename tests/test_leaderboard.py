@@ -12,6 +12,7 @@ import scanlib
 from scanbook import catalog
 from scanbook.studies.leaderboard import analysis, pictures
 from scanbook.studies.leaderboard.experiments import CONTENDERS, SPLITS
+from scanbook.studies.meta.augmentation import geca
 from scanlib import METHODS, ScanlibError
 from scanlib.runs.repeating import why_bits_may_differ
 from scanlib.runs.store import Store
@@ -119,6 +120,13 @@ def test_a_method_that_does_not_fit_its_training_set_is_reported_so():
     for train, marked in (100, False), (60, True):
         (ax,) = pictures.heat_map(runs.assign(train=train)).axes
         assert any("†" in text.get_text() for text in ax.texts) == marked
+
+
+def test_geca_makes_one_pair_on_mcd2_and_hardly_any_of_an_mcd_test(official):
+    splits = [scanlib.load_split(f"mcd{n}") for n in (1, 2, 3)]
+    made = [geca(tuple(split.train)) for split in splits]
+    assert len(made[1]) == 1
+    assert sum(len(pairs & {*x.test}) for pairs, x in zip(made, splits, strict=True)) < 10
 
 
 @pytest.mark.slow

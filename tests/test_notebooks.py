@@ -193,6 +193,15 @@ def test_the_notebooks_are_copied_out_but_never_over_a_reader_s_changes(tmp_path
     assert copies[-1].read_text("utf-8") == "my notes" and not copies[0].exists()
 
 
+def test_one_chapter_is_copied_out_with_no_link_to_the_others(tmp_path, capsys):
+    cli.main(["notebooks", str(tmp_path), "exp2_addjump"])
+    (copy,) = tmp_path.glob("*.ipynb")
+    assert copy.stem == "exp2_addjump" and dead_links(copy) == []
+    with pytest.raises(SystemExit):
+        cli.main(["notebooks", str(tmp_path), "exp2_jump"])
+    assert "Did you mean 'exp2_addjump'?" in capsys.readouterr().err
+
+
 def test_every_experiment_has_its_notebook():
     assert set(catalog.EXPERIMENTS) <= set(NOTEBOOKS)
 

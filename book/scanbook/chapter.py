@@ -14,7 +14,7 @@ from IPython.display import Image, display
 from matplotlib.figure import Figure
 
 from scanbook import catalog, labels, plots, scorecard, tables
-from scanbook.claims import Conclusion
+from scanbook.claims import Conclusion, Row
 from scanbook.shortening import shortened
 from scanlib.bench import listing
 from scanlib.errors import ScanlibError, check_choice, suggestion, whole_number
@@ -172,8 +172,7 @@ class Chapter:
         `folded` is the title of a note that opens on a tap.
         """
         if self.check(text, holds):
-            note = f"<details><summary>{folded}</summary>\n\n{text}\n\n</details>"
-            display(_Prose(note if folded else text))
+            display(_Prose(_fold(folded, text) if folded else text))
 
     def check(self, text: str, holds: object) -> bool:
         """A false sentence about the published runs is an error. A reader's own runs may differ."""
@@ -193,14 +192,20 @@ class Chapter:
         display(_Prose(tables.markdown(frame)))
 
     def show_claims(self, only_conclusions: bool = False) -> None:
-        """This chapter's rows of the scorecard."""
+        """This chapter's claims, scored. All but those that differ or fail are folded."""
         claims = catalog.claims_of(self.name)
         claims = [x for x in claims if isinstance(x, Conclusion) or not only_conclusions]
         rows = scorecard.score_claims(self._store or self.store(), claims)
-        table = scorecard.table(rows)
-        self.table(table.drop(columns="Source") if self._of_the_paper else table)
-        for cause in dict.fromkeys(row.cause for row in rows if row.cause):
-            display(_Prose(cause))  # which a row has only while its evidence holds
+
+        def as_table(some: list[Row]) -> str:
+            table = scorecard.table(some)
+            return tables.markdown(table.drop(columns="Source") if self._of_the_paper else table)
+
+        if apart := scorecard.apart(rows):
+            display(_Prose(as_table(apart)))
+        if rest := [row for row in rows if row not in apart]:
+            title = f"{'The others' if apart else 'Every claim'} ({scorecard.tally(rest)})"
+            display(_Prose(_fold(title, as_table(rest))))
 
     def _shorten(self, run: Run) -> Run:
         if steps := _max_steps():
@@ -258,6 +263,10 @@ class _Reruns(Store):
 
     def results(self, runs: Iterable[Any]) -> list[Result]:
         return super().results(self.twins[run] for run in runs if run in self.twins)
+
+
+def _fold(title: str, text: str) -> str:
+    return f"<details><summary>{title}</summary>\n\n{text}\n\n</details>"
 
 
 def _with_trials(run: Run, trials: int | None) -> Run:

@@ -15,12 +15,13 @@ from scanlib.errors import ScanlibError
 
 @click.command()
 @click.argument("folder", metavar="DIR", type=Path)
-def notebooks(folder: Path) -> None:
-    """Write the book's notebooks into DIR, ready to run."""
+@click.argument("names", metavar="[NAME]...", nargs=-1)
+def notebooks(folder: Path, names: tuple[str, ...]) -> None:
+    """Write the book's notebooks into DIR, ready to run: all, or a NAME such as exp2_addjump."""
     from scanbook.copies import write_notebooks
 
-    written = write_notebooks(folder.expanduser())
-    click.echo(f"Wrote {len(written)} notebooks to {folder}")
+    count = len(write_notebooks(folder.expanduser(), names))
+    click.echo(f"Wrote {count} notebook{'s' * (count > 1)} to {folder}")
 
 
 @click.command()

@@ -30,10 +30,14 @@ def score_claims(store: Store, claims: Iterable[Number | Conclusion] | None = No
     if claims is None:
         claims = sorted(catalog.CLAIMS, key=lambda x: list(catalog.EXPERIMENTS).index(x.experiment))
     rows = [claim.score(store) for claim in claims]
-    apart = {row.claim for row in rows if row.verdict in ("differs", "fails")}
-    causes = [x for x in catalog.CAUSES if apart & {*x.claims} and x.evidence(store)]
-    cause_of = {claim: cause.text for cause in causes for claim in apart & {*cause.claims}}
+    off = {row.claim for row in apart(rows)}
+    causes = [x for x in catalog.CAUSES if off & {*x.claims} and x.evidence(store)]
+    cause_of = {claim: cause.text for cause in causes for claim in off & {*cause.claims}}
     return [replace(row, cause=cause_of.get(row.claim, "")) for row in rows]
+
+
+def apart(rows: Sequence[Row]) -> list[Row]:
+    return [row for row in rows if row.verdict in ("differs", "fails")]
 
 
 def table(rows: Sequence[Row]) -> pd.DataFrame:

@@ -4,6 +4,7 @@ import json
 from itertools import pairwise
 from pathlib import Path
 
+import source_pages
 from docutils import nodes
 from sphinx.application import Sphinx
 
@@ -22,6 +23,22 @@ def _attach_captions(app: Sphinx, page: str, source: list[str]) -> None:
                     numbers = f"/book/numbers/{Path(page).name}/{name}.csv"
                     caption = f"{text} {{download}}`Its numbers (CSV) <{numbers}>`"
                     above["metadata"]["mystnb"]["figure"] = {"caption": caption}
+    source[0] = json.dumps(notebook)
+
+
+def _add_links(app: Sphinx, page: str, source: list[str]) -> None:
+    """Under a chapter's title: what a reader needs to run it, or to read its code."""
+    if not page.startswith("notebooks/"):
+        return
+    notebook = json.loads(source[0])
+    title, *rest = notebook["cells"][0]["source"]
+    code = f'<a href="../{source_pages.page_of(Path(page).name)}.html">Model and loop</a>'
+    links = ["[Install](/book/manual/installing.md)", code, "[Glossary](/book/glossary.md)"]
+    notebook["cells"][0]["source"] = [title, f"\n{' · '.join(links)}\n", *rest]
+    for cell in notebook["cells"]:
+        if "parameters" in cell["metadata"].get("tags", []):
+            prompts = {f"code_prompt_{x}": f"{x.title()} the parameters" for x in ("show", "hide")}
+            cell["metadata"]["mystnb"] = prompts
     source[0] = json.dumps(notebook)
 
 
@@ -47,5 +64,7 @@ def _fold_side_questions(app: Sphinx, page: nodes.document) -> None:
 
 def connect(app: Sphinx) -> None:
     app.connect("source-read", _attach_captions)
+    app.connect("source-read", _add_links)
+    app.connect("html-collect-pages", source_pages.pages)
     app.connect("doctree-read", _box_asides)
     app.connect("doctree-read", _fold_side_questions)

@@ -8,14 +8,11 @@ import re
 from pathlib import Path
 
 import drawings
-import jupytext
 import pandas as pd
 import scorecard_page
 
 import scanlib
 from scanbook import catalog, publishing, tables
-from scanbook.chapter import COMMON
-from scanlib import PRESETS
 from scanlib.files import csv_bytes
 from scanlib.runs.progress import duration
 from scanlib.runs.run import Run
@@ -27,21 +24,24 @@ SCRIPTS = sorted(ROOT.glob("notebooks/*.py"), key=lambda x: (x.name.index("_"), 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "book").rglob("*.md")), *SCRIPTS]
 BLOCK = re.compile(r"(<!-- generated: (\w+) -->(\n?)).*?(<!-- end -->)", re.DOTALL)
 TIMES = json.loads((ROOT / "book" / "times.json").read_text("utf-8"))  # from time_notebooks.py
-EXAMPLE = ROOT / "book" / "manual" / "predictions.csv"  # the manual's file of real predictions
-EXAMPLE_RUN = run_for("addprim_turn_left", "top-turn-left")
+EXAMPLES = {  # the manual's files of real predictions
+    ROOT / "book/manual/predictions.csv": run_for("addprim_turn_left", "top-turn-left"),
+    ROOT / "book/manual/cutoff26.csv": run_for("length_cutoff26", "top-jump"),
+}
 
 
-def example_predictions(store: Store) -> bytes:
-    (result,) = store.results([EXAMPLE_RUN])
-    return csv_bytes(scanlib.score(result.record).items[["command", "prediction"]])
+def predictions_of(run: Run) -> bytes:
+    return csv_bytes(scanlib.score(Store.published().find(run)).items[["command", "prediction"]])
 
 
 def blocks(store: Store) -> dict[str, str]:
+    example, run = next(iter(EXAMPLES.items()))
     return {
         **scorecard_page.blocks(store),
-        "scored": f"```text\n{scanlib.score(EXAMPLE, EXAMPLE_RUN.split_name)}\n```",
+        "scored": f"```text\n{scanlib.score(example, run.split_name)}\n```",
         "hardware": _hardware(store),
         "times": _times(store),
+        "timed_on": " or a ".join(sorted({timed["machine"] for timed in TIMES.values()})),
         **{
             f"time_{name}": f"{duration(timed['seconds']['one'])} on a {timed['machine']}"
             for name, timed in TIMES.items()
@@ -56,53 +56,30 @@ def refreshed(page: Path, texts: dict[str, str]) -> str:
 def _times(store: Store) -> str:
     rows = []
     for script in (x for x in SCRIPTS if x.stem in catalog.EXPERIMENTS):
-        code = next(x.source for x in jupytext.read(script).cells if x.cell_type == "code")
-        own = [name for name in re.findall(r"^(\w+) =", code, re.MULTILINE) if name not in COMMON]
-        runs, timed = catalog.EXPERIMENTS[script.stem], TIMES[script.stem]
+        runs, timed = catalog.EXPERIMENTS[script.stem], TIMES[script.stem]["seconds"]
         cost = duration(sum(record.metrics["cpu_seconds"] for _, record in store.results(runs)))
         rows.append(
-            {"Notebook": f"`{script.stem}`", "Its own parameters": ", ".join(f"`{x}`" for x in own)}
-            | {"`none`": "", "`one`": "", "`all`": f"{len(runs)} runs, {cost}"}
-            | {f"`{rerun}`": duration(each) for rerun, each in timed["seconds"].items()}
-            | {"Timed on": timed["machine"]}
+            {"Notebook": f"`{script.stem}`"}
+            | {f"`{rerun}`": duration(timed[rerun]) for rerun in ("none", "one")}
+            | {"`all`": f"{len(runs)} runs, {cost}"}
         )
     return tables.markdown(pd.DataFrame(rows))
 
 
 def _hardware(store: Store) -> str:
-    def model(run: Run) -> str:
-        if not run.engine:
-            return f"`{run.model}`" if run.model else f"a run of `{run.kind.name}`"
-        if run.model in PRESETS.values():
-            return f"`{run.model}`"
-        return "another, on Tatoeba" if run.kind.name == "translation" else "another, on SCAN"
-
-    results = store.results(catalog.runs_of())
-    runs = pd.DataFrame(
-        {
-            "Model": model(run),
-            "Trainer": record.specification.get("engine", "its own"),
-            "Processor": record.provenance["processor"],
-            "seconds": record.metrics["cpu_seconds"],
-        }
-        for run, record in results
-    )
-    table = runs.groupby(["Model", "Trainer", "Processor"]).seconds.agg(
-        **{"Runs": "size", "Time for one": lambda x: duration(x.median())}
-    )
-    versions = {
-        ", ".join(f"{name} {version}" for name, version in record.provenance["versions"].items())
-        for _, record in results
-    }
+    records = [record for _, record in store.results(catalog.runs_of())]
+    hours = sum(record.metrics["cpu_seconds"] for record in records) / 3600
+    versions = {", ".join(map(" ".join, x.provenance["versions"].items())) for x in records}
     return (
-        f"{tables.markdown(table.reset_index())}\n\nThe {len(runs)} published runs took "
-        f"{runs.seconds.sum() / 3600:.1f} core-hours, with {'; '.join(sorted(versions))}."
+        f"The {len(records):,} published runs took {hours:.0f} core-hours, "
+        f"with {'; '.join(sorted(versions))}."
     )
 
 
 if __name__ == "__main__":
     publishing.write_tables(Store.published())
-    EXAMPLE.write_bytes(example_predictions(Store.published()))
+    for path, run in EXAMPLES.items():
+        path.write_bytes(predictions_of(run))
     texts = blocks(Store.published())
     for page in PAGES:
         page.write_text(refreshed(page, texts), "utf-8", newline="\n")

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import nbformat
+from nbformat.v4 import new_code_cell, new_markdown_cell
 from sphinx.application import Sphinx
 from sphinx.config import Config
 
@@ -19,7 +20,7 @@ ROOT = Path(__file__).parents[2]
 ARCHIVE = "_build/source/scanlib.zip"
 BRANCH, COLAB_BRANCH = "main", "colab"
 
-SOURCE = """.ci .gitattributes .github .gitignore CHANGELOG.md CITATION.cff LICENSE Makefile
+SOURCE = """.binder .ci .gitattributes .github .gitignore CHANGELOG.md CITATION.cff LICENSE Makefile
     README.md _config.yml _toc.yml benchmarks book conftest.py constraints.txt
     environment.yml hatch_build.py notebooks pyproject.toml
     results/local/.gitkeep results/published scanlib tests"""
@@ -31,6 +32,10 @@ from importlib.util import find_spec
 
 if find_spec("scanlib") is None:
     %pip install --quiet "scanlib @ git+{address}@{revision}\""""
+
+ADVICE = """\
+*This notebook needs scanlib. Download its source from the page "Install" of the book that this
+came from, and in that folder run `python -m pip install ".[lab]"`.*"""
 
 
 def address() -> str:
@@ -55,11 +60,13 @@ def write_archive(path: Path) -> None:
 
 
 def installing_copy(notebook: Path) -> nbformat.NotebookNode:
-    """The notebook with a cell that installs scanlib, and links that lead to the repository."""
-    copy = nbformat.reads(standalone(notebook, f"{address()}/blob/{BRANCH}").decode(), 4)
+    """The notebook, after a cell that installs scanlib or, with no address, says how to."""
+    home = f"{address()}/blob/{BRANCH}" if address() else None
+    copy = nbformat.reads(standalone(notebook, home).decode(), 4)
     revision = (provenance()["commit"] or BRANCH).removesuffix("-dirty")
     source = INSTALL.format(address=address(), revision=revision)
-    copy.cells.insert(0, nbformat.v4.new_code_cell(source, id="install"))
+    first = new_code_cell(source) if address() else new_markdown_cell(ADVICE)
+    copy.cells.insert(0, nbformat.from_dict(first | {"id": "install"}))
     return copy
 
 
@@ -98,11 +105,7 @@ def _lead_colab_to_its_branch(app: Sphinx, _: str, __: str, context: Any, ___: o
 def _replace_downloads(app: Sphinx, error: Exception | None) -> None:
     """A notebook that is downloaded from its page has no repository around it."""
     for path in Path(app.outdir).glob("_sources/notebooks/*.ipynb"):
-        original = ROOT / "notebooks" / path.name
-        if address():
-            nbformat.write(installing_copy(original), path)
-        else:
-            path.write_bytes(standalone(original))
+        nbformat.write(installing_copy(ROOT / "notebooks" / path.name), path)
 
 
 def connect(app: Sphinx) -> None:

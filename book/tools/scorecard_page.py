@@ -32,14 +32,15 @@ def blocks(store: Store) -> dict[str, str]:
         "scorecard": _chapters(paper),
         "later_totals": scorecard.totals(later),
         "later": _chapters(later),
+        "later_differences": _folded("Those that differ or fail", _table(scorecard.apart(later))),
     }
 
 
-def _table(rows: Sequence[Row], sources: bool = False) -> str:
+def _table(rows: Sequence[Row]) -> str:
     table = scorecard.table(rows)
     pairs = zip(table.Claim, rows, strict=True)
     table["Claim"] = [f"[{claim}]({_section(row.experiment)})" for claim, row in pairs]
-    return tables.markdown(table if sources else table.drop(columns="Source"))
+    return tables.markdown(table.drop(columns="Source"))
 
 
 def _section(name: str) -> str:
@@ -68,5 +69,5 @@ def _chapters(rows: Sequence[Row]) -> str:
     for name in dict.fromkeys(row.experiment for row in rows):
         own = [row for row in rows if row.experiment == name]
         title = re.findall(r"^# # (.+)", (NOTEBOOKS / f"{name}.py").read_text("utf-8"), re.M)[0]
-        parts.append(_folded(f"{title} ({scorecard.tally(own)})", _table(own, sources=True)))
-    return "\n\n".join(parts)
+        parts.append(f"- [{title}]({_section(name)}) ({scorecard.tally(own)})")
+    return "\n".join(parts)

@@ -13,25 +13,30 @@ class Listed(NamedTuple):
 
     home: str  # its module and its class
     revision: int = 1  # raised whenever its mathematics changes
-    caveat: str = ""  # how its own settings fall short of its authors', or what shaped them
+    reduced: str = ""  # how its own settings fall short of its authors'
+    shaped: str = ""  # what test scores had a say in
+
+    @property
+    def caveat(self) -> str:
+        return "; ".join(filter(None, [self.reduced, self.shaped]))
 
 
 _SHORTER, _BATCHES = "a shorter run than its authors'", "its batches changed after weak runs"
-_WEIGHTS = "its first weights changed after failed runs"
+_NARROWER, _WEIGHTS = f"narrower; {_SHORTER}", "its first weights changed after failed runs"
 _PRETRAINED = "pretrained, so it may have seen any public test"
 
 LISTED = {
     "cnn": Listed("cnn.CNN"),
-    "transformer": Listed("transformer.Transformer", 2, _SHORTER),
-    "relative-transformer": Listed("transformer.RelativeTransformer", 2, f"{_SHORTER}; {_BATCHES}"),
-    "syntactic-attention": Listed(
-        "syntactic_attention.SyntacticAttention", 4, f"narrower; {_SHORTER}; {_WEIGHTS}"
+    "transformer": Listed("transformer.Transformer", 2, _SHORTER, "we saw a pilot's test score"),
+    "relative-transformer": Listed("transformer.RelativeTransformer", 2, _SHORTER, _BATCHES),
+    "syntactic-attention": Listed("syntactic_attention.SyntacticAttention", 4, _NARROWER, _WEIGHTS),
+    "lexicon": Listed("lexicon.Lexicon", 2, _NARROWER, _BATCHES),
+    "nqg": Listed(
+        "nqg.NQG", 1, "a perceptron stands in for BERT", "SCAN's test scores chose its features"
     ),
-    "lexicon": Listed("lexicon.Lexicon", 2, f"narrower; {_SHORTER}; {_BATCHES}"),
-    "nqg": Listed("nqg.NQG", 1, "a perceptron stands in for BERT"),
-    "rules": Listed("rules.Rules", 2, "developed against SCAN's test scores"),
-    "t5": Listed("t5.T5", 1, _PRETRAINED),
-    "prompted": Listed("prompted.Prompted", 1, _PRETRAINED),
+    "rules": Listed("rules.Rules", 2, shaped="developed against SCAN's test scores"),
+    "t5": Listed("t5.T5", shaped=_PRETRAINED),
+    "prompted": Listed("prompted.Prompted", shaped=_PRETRAINED),
 }
 
 

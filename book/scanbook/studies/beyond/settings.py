@@ -2,13 +2,22 @@
 
 from dataclasses import replace
 
-from scanlib.methods import METHODS
-from scanlib.methods.method import Method
+from scanbook.claims import count
+from scanbook.studies.leaderboard.analysis import FITTED
+from scanlib.runs.learners import Learning
+from scanlib.runs.parameters import as_json
 from scanlib.runs.run import Data, Run
+from scanlib.runs.store import Store
 from scanlib.runs.sweep import run_for
 from scanlib.splits import Split, load_split, set_aside
 
-NETWORKS = ("cnn", "transformer", "relative-transformer", "syntactic-attention", "lexicon")
+ON_SCAN = {  # how long each network trains there
+    "cnn": ("trials", 100_000),
+    "transformer": ("updates", 3000),
+    "relative-transformer": ("updates", 3000),
+    "syntactic-attention": ("updates", 4000),
+    "lexicon": ("updates", 3000),
+}
 SIXTHS = (1, 2, 4)  # of a network's training on SCAN, which has thirty times as many lines
 
 
@@ -19,14 +28,19 @@ def _held_out(seed: int) -> Split:
 HELD_OUT = Data("geoquery_held_out", _held_out, base="geoquery_standard", derived=True)
 
 
-def shorter(name: str, sixths: int) -> Method:
+def shorter(data: str | Data, name: str, sixths: int, seed: int = 0) -> Run:
     """A network with its settings for SCAN, but for the length of its training."""
-    method, length = METHODS[name], "trials" if name == "cnn" else "updates"
-    return replace(method, **{length: method.get_params()[length] * sixths // 6})
+    length, usual = ON_SCAN[name]
+    settings = Learning(as_json({length: usual * sixths // 6}))  # which loads no PyTorch
+    return replace(run_for(data, name, seed=seed), settings=settings)
 
 
-TRIED: dict[tuple[str, int], Run] = {
-    (name, sixths): run_for(HELD_OUT, shorter(name, sixths))
-    for name in NETWORKS
-    for sixths in SIXTHS
-}
+TRIED = {name: {n: shorter(HELD_OUT, name, n) for n in SIXTHS} for name in ON_SCAN}
+
+
+def choice(store: Store, name: str) -> int:
+    """The shortest training that fits, and is within 3 points of the best on the held-out lines."""
+    found = dict(zip(SIXTHS, store.results(TRIED[name].values()), strict=True))
+    best = max(float(count(x)) for x in found.values())
+    fitting = (n for n, x in found.items() if float(count(x, "train")) >= FITTED)
+    return next((n for n in fitting if float(count(found[n])) >= best - 3), max(SIXTHS))

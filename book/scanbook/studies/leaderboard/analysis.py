@@ -6,10 +6,7 @@ import pandas as pd
 
 from scanbook import tables
 from scanbook.studies.leaderboard.experiments import CELLS, CONTENDERS, published
-from scanbook.studies.meta import augmentation
-from scanlib.pairs import Pair
 from scanlib.runs.store import Store
-from scanlib.splits import load_split
 
 COLUMNS = ["method", "split", "runs", "mean", "sem", "published", "given"]
 FITTED = 95  # percent of the training lines. Below it, a low test score says little
@@ -35,10 +32,6 @@ def answers(store: Store, method: str, *splits: str) -> pd.DataFrame:
         for result in store.results(CELLS[method, split])
         for line, answer in tables.answers(result)
     )
-
-
-def geca_pairs(split: str) -> set[Pair]:
-    return augmentation.geca(tuple(load_split(split).train))
 
 
 def unfitted(fit: float) -> str:

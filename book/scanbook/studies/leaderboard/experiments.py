@@ -32,34 +32,62 @@ TEMPLATES = {
 
 
 class Contender(NamedTuple):
-    given: str  # beyond the split's training pairs
-    note: str = ""  # how ours falls short of the published one, or what shaped it
+    """Every mark and note about a row, in the map and in the text, comes from here."""
+
+    label: str
+    given: str = "nothing"  # beyond the split's training pairs
     published_as: str = ""
-    pilot: bool = False  # whether one of our own test scores shaped it
+    reduced: str = ""  # how ours falls short of the published one
+    shaped: str = ""  # what our own test scores had a say in
+    chosen: str = ""  # what its authors chose by theirs
+
+    @property
+    def tuned(self) -> str:
+        return self.shaped or self.chosen
+
+    @property
+    def note(self) -> str:
+        return "; ".join(filter(None, [self.reduced, self.tuned]))
 
 
-def _method(name: str, given: str, published_as: str = "", pilot: bool = False) -> dict[str, Any]:
-    return {name: Contender(given, LISTED[name].caveat, published_as, pilot)}
+def _method(name: str, *about: str, chosen: str = "") -> dict[str, Contender]:
+    marks = {"reduced": LISTED[name].reduced, "shaped": LISTED[name].shaped, "chosen": chosen}
+    return {name: Contender(*about)._replace(**marks)}
 
 
+_SEARCH = "the paper seems to have chosen it by test scores"
+OF_THE_PAPER = {
+    name: Contender(f"the paper's best {where}", published_as=name, chosen=_SEARCH)
+    for name, where in [("overall-best", "overall"), ("top-jump", "on add-jump")]
+}
 CONTENDERS: dict[str, Contender] = {
-    "overall-best": Contender("nothing", published_as="overall-best"),
-    "top-jump": Contender("nothing", published_as="top-jump"),
-    **_method("cnn", "its wiring", "CNN, as chosen for add-jump"),
-    **_method("transformer", "its wiring"),
-    **_method("relative-transformer", "its wiring", pilot=True),
-    **_method("syntactic-attention", "its wiring", "Syntactic Attention", pilot=True),
-    **_method("lexicon", "a rule for word pairs", "Lexicon, simple rule", pilot=True),
+    **OF_THE_PAPER,
+    **_method(
+        "cnn",
+        "convolutions",
+        "nothing",
+        "CNN, as chosen for add-jump",
+        chosen="its authors chose its settings by add-jump's test",
+    ),
+    **_method("transformer", "knows positions"),
+    **_method("relative-transformer", "knows distances"),
+    **_method("syntactic-attention", "meaning apart from place", "nothing", "Syntactic Attention"),
+    **_method("lexicon", "has a table of words", "a rule for word pairs", "Lexicon, simple rule"),
     "geca": Contender(
+        "makes more examples",
         "a rule for new pairs",
-        "a smaller network, top-jump; it finds no new pair on length",
         "GECA",
+        "a smaller network, top-jump; it finds no new pair on length",
     ),
     "meta-seq2seq": Contender(
-        "word classes", "smaller; its learning rate was tuned for around right", "Meta seq2seq"
+        "told the verbs; sees all SCAN",
+        "word classes, and except on length all of SCAN's commands",
+        "Meta seq2seq",
+        "smaller",
+        "its learning rate was raised after a weak run on around right",
     ),
-    **_method("nqg", "the form of rules", "NQG"),
-    **_method("rules", "the form of rules", pilot=True),
+    **_method("nqg", "finds rules", "the form of rules", "NQG"),
+    **_method("rules", "finds rules (ours)", "the form of rules"),
 }
 
 
@@ -90,7 +118,7 @@ EXPERIMENTS = {CHAPTER: [*dict.fromkeys(run for runs in CELLS.values() for run i
 
 
 def _entry(method: str, split: str) -> Entry:
-    given, note, *_ = CONTENDERS[method]
+    given, note = CONTENDERS[method].given, CONTENDERS[method].note
     told = "" if method in METHODS or given == "nothing" else f"given {given}"
     return Entry(split, method, CELLS[method, split], "; ".join(filter(None, [told, note])))
 
@@ -107,7 +135,7 @@ def published(method: str, split: str) -> Figure | None:
 def _claims() -> Iterator[Number]:
     for (method, split), runs in CELLS.items():
         if method in METHODS and (figure := published(method, split)):
-            note, pilot = CONTENDERS[method].note, CONTENDERS[method].pilot
+            note, pilot = CONTENDERS[method].note, bool(CONTENDERS[method].shaped)
             claim = f"{method} on {SPLITS[split]}" + (f" ({note})" if note else "")
             sem = figure.sem and round(figure.sem, 1)
             yield Number(

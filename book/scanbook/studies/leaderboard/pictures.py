@@ -7,17 +7,27 @@ from matplotlib.figure import Figure
 
 from scanbook import plots
 from scanbook.studies.leaderboard.analysis import FITTED
-from scanbook.studies.leaderboard.experiments import CONTENDERS, SPLITS, published
-from scanlib.runs.progress import duration
+from scanbook.studies.leaderboard.experiments import (
+    CONTENDERS,
+    OF_THE_PAPER,
+    SPLITS,
+    Contender,
+    published,
+)
+
+KEY = (
+    "* Smaller or trained less than its authors'.  ‡ Test scores shaped it.  "
+    f"† Under {FITTED}% right on its own training lines.  · No run."
+)
 
 
-def heat_map(runs: pd.DataFrame) -> Figure:
-    """A row for each method among these runs, with what it is given and what a run costs."""
-    runs = runs[runs.split.isin([*SPLITS])]
+def heat_map(runs: pd.DataFrame, splits: dict[str, str] = SPLITS) -> Figure:
+    """A row for each method among these runs, with a plain label and its marks."""
+    runs = runs[runs.split.isin([*splits])]
     methods = list(runs.method.unique())
     cells = runs.groupby(["method", "split"])
     means, counts, fits = (
-        each.unstack().reindex(index=methods, columns=[*SPLITS])
+        each.unstack().reindex(index=methods, columns=[*splits])
         for each in (cells.test.mean(), cells.size(), cells.train.mean())
     )
     labels = (
@@ -25,7 +35,7 @@ def heat_map(runs: pd.DataFrame) -> Figure:
         + fits.map(lambda fit: "†" if fit < FITTED else "")
         + counts.map(lambda n: "\n1 run" if n == 1 else "")
     )
-    with plots.grid_of_axes(1, height=1.1 + 0.44 * len(methods)) as (figure, (ax,)):
+    with plots.grid_of_axes(1, height=1.6 + 0.44 * len(methods)) as (figure, (ax,)):
         style = {
             "cmap": "Blues",
             "cbar": False,
@@ -36,12 +46,13 @@ def heat_map(runs: pd.DataFrame) -> Figure:
         for row, column in np.argwhere(means.isna().to_numpy()):
             ax.text(column + 0.5, row + 0.5, "·", ha="center", va="center", color=plots.GREY)
         for row, method in enumerate(methods):
-            cost = duration(runs[runs.method == method].seconds.median())
-            about = f"{CONTENDERS[method].given}; {cost}" if method in CONTENDERS else cost
-            mark = "*" if method in CONTENDERS and CONTENDERS[method].note else ""
-            ax.text(-0.1, row + 0.42, method + mark, ha="right", weight="bold", parse_math=False)
-            ax.text(-0.1, row + 0.8, about, ha="right", size=plots.SMALL, color=plots.GREY)
-        ax.set_xticks(np.arange(len(SPLITS)) + 0.5, [*SPLITS.values()], rotation=90)
+            about = CONTENDERS.get(method, Contender(""))
+            name = method + "*" * bool(about.reduced) + "‡" * bool(about.tuned)
+            colour = plots.PAPER if method in OF_THE_PAPER else plots.GREY
+            ax.text(-0.1, row + 0.42, name, ha="right", weight="bold", parse_math=False)
+            ax.text(-0.1, row + 0.8, about.label, ha="right", size=plots.SMALL, color=colour)
+        ax.set_xticks(np.arange(len(splits)) + 0.5, [*splits.values()], rotation=90)
+        plots.footnote(figure, KEY)
         ax.set(yticks=[], xlabel="", ylabel="")
         ax.grid(False)
         ax.tick_params(length=0, labeltop=True, labelbottom=False)

@@ -55,7 +55,7 @@ def _on_add_jump(name: str, told: str, method: str, control: str = "Plain") -> L
 def _wiring(method: str, told: str) -> Lever:
     """A network of the leaderboard."""
     runs = leaderboard.CELLS[method, meta.JUMP]
-    name = f"{method}, reduced" if leaderboard.CONTENDERS[method].note else method
+    name = f"{method}, reduced" if leaderboard.CONTENDERS[method].reduced else method
     return Lever(name, "add-jump", told, runs, meta.METHODS["Plain"][meta.JUMP])
 
 
@@ -63,7 +63,7 @@ LEVERS = {
     "Other training for top-jump": [
         Lever("Aligned cells", "new cells", "how single parts change", ALIGNED, MISALIGNED),
         Lever("Blocks", "new cells", "which lines are alike", BLOCKED, ALIGNED),
-        Lever("Regular input", "new clauses", "no exceptions", IRREGULAR[0], IRREGULAR[75]),
+        Lever("Regularity", "new clauses", "no exceptions", IRREGULAR[0], IRREGULAR[75]),
         Lever("The parse", "add-jump", "every parse", WITH_PARSE, WITH_BLANKS, actions_right),
         _on_add_jump("Swapped words", "the verbs and their actions", "Swapped words"),
         _on_add_jump("GECA", "how to guess alike words", "GECA"),

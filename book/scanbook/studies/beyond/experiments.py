@@ -1,0 +1,63 @@
+"""The leaderboard's methods on GeoQuery, and whether their rank on SCAN predicts their rank there."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from scanbook.claims import Conclusion, Finding, mean_accuracy, side
+from scanbook.statistics import bootstrap_interval
+from scanbook.studies.beyond import settings
+from scanbook.studies.beyond.runs import LOOK_UP, answering
+from scanbook.studies.leaderboard import experiments as leaderboard
+from scanbook.studies.rules import english
+from scanbook.studies.rules.experiments import IN_ENGLISH
+from scanlib.runs.run import Run
+from scanlib.runs.store import Result
+from scanlib.runs.sweep import run_for
+
+CHAPTER, SHAW = "exp17_beyond_scan", "Shaw et al. (2021)"
+
+SPLITS = {f"geoquery_{x.lower()}": x for x in ("standard", "template", "length", "TMCD")}
+SEEDS = range(3)
+SIXTHS: dict[str, int] = {}  # as `settings.choice` gives them
+METHODS = [LOOK_UP, "overall-best", *SIXTHS, "nqg", "rules"]
+
+
+def _cell(method: str, split: str) -> Sequence[Run]:
+    if method in SIXTHS:
+        return [settings.shorter(split, method, SIXTHS[method], seed) for seed in SEEDS]
+    if method == "overall-best":
+        return [run_for(split, method, seed=seed) for seed in SEEDS]
+    return IN_ENGLISH[split] if method == "rules" else [answering(split, method, n) for n in SEEDS]
+
+
+CELLS = {(method, split): _cell(method, split) for method in METHODS for split in SPLITS}
+CELLS |= {("rules", x): IN_ENGLISH[x] for x in (english.COGS_AS_PUBLISHED, english.COGS)}
+RANKED = [method for method in METHODS if method != LOOK_UP]
+ON_SCAN = {x: [y for z in leaderboard.SPLITS for y in [leaderboard.CELLS[x, z]]] for x in RANKED}
+
+
+def concurrence(first: ArrayLike, second: ArrayLike) -> float:
+    """Kendall's tau-b: 1 if two lists of scores rank their methods alike, and −1 if in reverse."""
+    ahead, also = (np.sign(np.subtract.outer(x, x)) for x in (first, second))
+    untied = np.abs(ahead).sum() * np.abs(also).sum()
+    return float((ahead * also).sum() / np.sqrt(untied)) if untied else np.nan
+
+
+def _predicts_poorly(*cells: Sequence[Result]) -> Finding:
+    """From each method's cells on SCAN and then on GeoQuery. The interval resamples methods."""
+    means = np.reshape([*map(mean_accuracy, cells)], (len(RANKED), -1))
+    scan, geoquery = (x.mean(1) for x in np.split(means, [len(leaderboard.SPLITS)], axis=1))
+    low, high = bootstrap_interval(scan, geoquery, statistic=concurrence)
+    return side(-high, -low, -0.7), [concurrence(scan, geoquery), low, high]
+
+
+PREDICTION = Conclusion(
+    CHAPTER,
+    "A method's rank on SCAN predicts its rank on GeoQuery only loosely: tau is under 0.7",
+    "Our own prediction",
+    [runs for x in RANKED for runs in (*ON_SCAN[x], *(CELLS[x, split] for split in SPLITS))],
+    _predicts_poorly,
+    wording="{}, with a 95% interval from {} to {}",
+)
