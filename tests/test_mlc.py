@@ -7,6 +7,7 @@ import torch
 
 from scanbook.studies.mlc import episodes, runs
 from scanbook.studies.mlc.episodes import Episode, Function, Grammar, Item
+from scanbook.studies.mlc.muon import Muon
 from scanbook.studies.mlc.network import MLC
 from scanbook.studies.mlc.training import MLCTrainer
 from scanlib import miniscan
@@ -78,3 +79,20 @@ def test_a_resumed_run_goes_on_as_an_unbroken_one(tmp_path):
     checkpoints.save(tmp_path / "checkpoint", first, checkpoints.Progress())
     checkpoints.resume(tmp_path / "checkpoint", second)
     assert [*first.train(2, 5)] == [*second.train(2, 5)]
+
+
+@pytest.mark.parametrize("shape", [(24, 8), (8, 24)])
+def test_muon_steps_as_pytorchs_does_but_for_the_rounding(shape):
+    torch.manual_seed(0)
+    start = torch.randn(shape)
+    ours, theirs = (torch.nn.Parameter(start.clone()) for _ in range(2))
+    optimizers = [
+        Muon([ours], weight_decay=0.05),
+        torch.optim.Muon([theirs], weight_decay=0.05, adjust_lr_fn="match_rms_adamw"),
+    ]
+    for _ in range(4):
+        ours.grad = theirs.grad = torch.randn(shape)
+        for optimizer in optimizers:
+            optimizer.param_groups[0]["lr"] = 0.1
+            optimizer.step()
+    assert (ours - theirs).norm() < 0.03 * (theirs - start).norm()

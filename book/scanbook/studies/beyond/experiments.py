@@ -1,4 +1,4 @@
-"""The leaderboard's methods on GeoQuery, and whether their rank on SCAN predicts their rank there."""
+"""The leaderboard's methods on GeoQuery. Does their rank on SCAN predict their rank there?"""
 
 from collections.abc import Sequence
 
@@ -20,7 +20,7 @@ CHAPTER, SHAW = "exp17_beyond_scan", "Shaw et al. (2021)"
 
 SPLITS = {f"geoquery_{x.lower()}": x for x in ("standard", "template", "length", "TMCD")}
 SEEDS = range(3)
-SIXTHS: dict[str, int] = {}  # as `settings.choice` gives them
+SIXTHS = {"cnn": 4, "transformer": 4, "relative-transformer": 4}  # as `settings.choice` gives them
 METHODS = [LOOK_UP, "overall-best", *SIXTHS, "nqg", "rules"]
 
 
@@ -35,7 +35,7 @@ def _cell(method: str, split: str) -> Sequence[Run]:
 CELLS = {(method, split): _cell(method, split) for method in METHODS for split in SPLITS}
 CELLS |= {("rules", x): IN_ENGLISH[x] for x in (english.COGS_AS_PUBLISHED, english.COGS)}
 RANKED = [method for method in METHODS if method != LOOK_UP]
-ON_SCAN = {x: [y for z in leaderboard.SPLITS for y in [leaderboard.CELLS[x, z]]] for x in RANKED}
+ON_SCAN = {x: [leaderboard.CELLS[x, split] for split in leaderboard.SPLITS] for x in RANKED}
 
 
 def concurrence(first: ArrayLike, second: ArrayLike) -> float:

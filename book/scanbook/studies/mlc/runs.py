@@ -27,7 +27,7 @@ class Compact:
     SHORT: ClassVar[dict[str, Any]] = {"namings": 2, "validation": 2}
 
     seed: int = 0
-    updates: int = 18_000
+    updates: int = 10_000
     batch_size: int = 16  # episodes
     copies: int = 2  # study items of an episode that are also asked
     width: int = 128

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from scanbook.studies.mlc.episodes import for_training
+from scanbook.studies.mlc.muon import Muon
 from scanbook.studies.mlc.network import MLC
 from scanbook.studies.mlc.rows import rows_of
 from scanlib.trainers.processor import product_precision
@@ -31,11 +32,7 @@ class MLCTrainer:
         ends = [*self.model.read.parameters(), *self.model.write.parameters()]
         self.optimizers = [
             torch.optim.Adam(ends, betas=(0.9, 0.95)),
-            torch.optim.Muon(
-                self.model.layers.parameters(),
-                weight_decay=given.weight_decay,
-                adjust_lr_fn="match_rms_adamw",
-            ),
+            Muon(self.model.layers.parameters(), given.weight_decay),
         ]
 
     def train(self, start: int, stop: int) -> NDArray[np.float64]:
