@@ -12,7 +12,11 @@ from typing import Any, ClassVar
 from scanlib.errors import ScanlibError, at_least, check_choice
 from scanlib.methods.grammar_learner import GrammarLearner
 from scanlib.methods.induction import Report, Search, induce
-from scanlib.methods.qcfg import Chart, Grammar, Parser, Rule
+from scanlib.methods.qcfg import SLOTS, Chart, Grammar, Parser, Rule
+
+# The keys of a checking ranker's own weights start with these. The words' start with 0 to 3.
+BRACKET, FIRST, OPENS = 4, 5, 6
+BARRED = -1e6
 
 
 @dataclass
@@ -35,6 +39,46 @@ class Perceptron:
 
 
 @dataclass
+class Checking(Perceptron):
+    """It stands in for the authors' grammar of queries, with what training shows of each token.
+
+    A context also says whether the span's actions are the answer's first, and whether they are
+    followed by an opening bracket.
+    """
+
+    bracket: str
+
+    def features(self, rule: Rule, span: str, context: Any) -> list[tuple[Any, ...]]:
+        return super().features(rule, span, context and context[0])
+
+    def score(self, rule: Rule, span: str, context: Any) -> float:
+        _, first, opens = context or (None, True, False)
+        uses = (FIRST, rule.actions[:1], first), (OPENS, rule.actions[-1:], opens)
+        return super().score(rule, span, context) + sum([self.weights.get(x, 0) for x in uses])
+
+    def context(self, rule: Rule, span: str, context: Any, slot: int, place: slice) -> Hashable:
+        words, first, opens = context or (None, True, False)
+        before, _, after = rule.actions.partition(SLOTS[slot])
+        opens = after[0] == self.bracket if after else opens
+        return super().context(rule, span, words, slot, place), first and not before, opens
+
+
+def _checks(pairs: list[Rule], bracket: str) -> dict[Any, float]:
+    """Weights that bar a token from each use that it has in no training answer."""
+    seen = set()
+    for _, actions in pairs:
+        for n, x in enumerate(actions):
+            seen |= {(FIRST, x, n == 0), (OPENS, x, actions[n + 1 : n + 2] == bracket)}
+    unseen = {(use, x, not value) for use, x, value in seen} - seen
+    return {(BRACKET, bracket): 1} | dict.fromkeys(sorted(unseen), BARRED)
+
+
+def _ranker(weights: dict[Any, float]) -> Perceptron:
+    bracket = next((key[1] for key in weights if key[0] == BRACKET), None)
+    return Checking(weights, bracket) if bracket else Perceptron(weights)
+
+
+@dataclass
 class NQG(GrammarLearner):
     name: ClassVar[str] = "nqg"
     sizes: ClassVar[tuple[str, ...]] = ("kept", "ranked")
@@ -49,13 +93,16 @@ class NQG(GrammarLearner):
     identity_rules: bool = False  # whether a token on both sides of a pair starts as its own rule
     brackets: str = ""  # or "( )": two tokens that the actions of every rule must balance
     wordless_rules: bool = False  # whether a rule may have no word, as in X Y → and ( X , Y )
+    valid_answers: bool = False  # whether to shun answers of a form that training never shows
 
     def __post_init__(self) -> None:
         at_least(self, kept=1, ranked=1, passes=1, token_cost=1)
-        for switch in ("repeated_slots", "identity_rules", "wordless_rules"):
+        for switch in ("repeated_slots", "identity_rules", "wordless_rules", "valid_answers"):
             check_choice(switch, getattr(self, switch), (True, False))
         if not isinstance(self.brackets, str) or len({*self.brackets.split()}) not in (0, 2):
             raise ScanlibError(f"brackets must be two tokens, as in '( )', not {self.brackets!r}.")
+        if self.valid_answers and not self.brackets:
+            raise ScanlibError("valid_answers needs brackets, as in brackets='( )'.")
 
     def learn(
         self, pairs: list[Rule], random: Random, report: Report
@@ -70,7 +117,8 @@ class NQG(GrammarLearner):
         grammar = induce([*seeds, *short], short, random, lambda done: report(done / 3), search)
         grammar = Grammar([*grammar.rules, *(x for x in rest if not grammar.derives(x))])
 
-        ranker = Perceptron(defaultdict(float))
+        checks = _checks(pairs, brackets[0]) if self.valid_answers else {}
+        ranker = _ranker(defaultdict(float, checks))
         sample = random.sample(pairs, min(self.ranked, len(pairs)))
         for n in range(self.passes):
             report((2 + n / self.passes) / 3)
@@ -84,7 +132,7 @@ class NQG(GrammarLearner):
         return wanted in Chart(self.fitted(self._parser).grammar, wanted)[words]
 
     def parser(self, grammar: Grammar, numbers: dict[Any, float]) -> Parser:
-        return Parser(grammar, Perceptron(numbers))
+        return Parser(grammar, _ranker(numbers))
 
 
 def _corrects(grammar: Grammar, ranker: Perceptron, pair: Rule) -> bool:

@@ -22,6 +22,7 @@ FOR_TREES = NQG(
     identity_rules=True,
     brackets="( )",
     wordless_rules=True,
+    valid_answers=True,
 )
 
 
