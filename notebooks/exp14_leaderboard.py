@@ -26,9 +26,9 @@ method = "nqg"  # a name in scanlib.METHODS
 split = "addprim_jump"  # a name that scanlib.load_split knows
 
 # %% tags=["remove-cell"]
-import scanlib
 from scanbook import tables
 from scanbook.chapter import Chapter
+from scanbook.studies.beyond import analysis as english
 from scanbook.studies.leaderboard import analysis, experiments, pictures
 
 chapter = Chapter(
@@ -39,7 +39,7 @@ chapter = Chapter(
     output_dir=output_dir,
     own=["method", "split"],
 )
-chapter.check_choice("method", method, scanlib.METHODS)
+chapter.check_choice("method", method, experiments.METHODS)
 store = chapter.store()
 runs = analysis.runs_in(store)
 cells = runs.groupby(["method", "split"])
@@ -389,6 +389,27 @@ chapter.say(
 )
 
 # %% [markdown]
+# ## On English
+#
+# Is SCAN only a toy? *GeoQuery* has 880 questions that people wrote, each with a database query. [The next chapter](exp15_rules.ipynb#on-english) describes
+# its four splits. Many questions are asked twice, so `look-up`, which only repeats what training says, is the score to beat. In brackets
+# is the score on the questions that training lacks. We have not yet run the networks there.
+
+# %% tags=["remove-input"]
+geoquery = english.on_geoquery(store)
+chapter.table(english.table(geoquery))
+ours = geoquery.groupby(["method", "split"])[["test", "reached"]].mean()
+short = [experiments.published("nqg", x).mean - y for x, y in ours.test["nqg"].items()]
+lost = (ours.reached - ours.test)["nqg"]
+chapter.say(
+    f"These are means of three runs, in percent. With [its authors' settings](../book/manual/methods.md#their-settings), `nqg` is {min(short):.0f} to {max(short):.0f} points "
+    f"short of their figures. Its perceptron, where they have BERT, passes over the right parse for {lost.min():.0f}% to {lost.max():.0f}% of the questions. "
+    "For the other questions that it misses, no parse is right. **Neither learner's scores are an independent test.** We added `nqg`'s check that an answer "
+    "is a valid query after reading a pilot's test errors, and developed `rules` on questions that three of the splits test.",
+    holds=0 < min(short) <= max(short) < 8 and max(short) < lost.max() + 2,
+)
+
+# %% [markdown]
 # ## Does each method work at all?
 #
 # A low score could be a bug. So we also run each of the seven later methods on `simple`, the paper's random split, where the test holds
@@ -436,7 +457,7 @@ chapter.show_claims()
 #
 # The first command downloads nothing, and draws your run on the map. It took <!-- generated: time_exp14_leaderboard -->38 s on a 2-core AMD EPYC<!-- end -->.
 # Try `-p method cnn -p split length`. The second prints the board, and says which cells have not fitted their training lines.
-# The MCD splits and `simple` are [downloaded](../book/manual/own_data.md#official-files) if you train on them, as `-p rerun all` does.
+# The MCD splits, `simple`, GeoQuery and COGS are [downloaded](../book/manual/own_data.md#official-files) if you train on them, as `-p rerun all` does.
 
 # %% tags=["nbval-ignore-output", "remove-cell"]
 if rerun == "one":

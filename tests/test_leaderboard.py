@@ -110,7 +110,7 @@ def test_every_cell_has_three_runs_and_a_quick_one_has_five():
     assert {method for method, _ in missing} == {"meta-seq2seq"}  # it needs episodes for each
     assert cells.size().min() >= 3
     assert cells.size()[cells.median() < 180].min() >= 5
-    assert {run.id for run in catalog.runs_of(["exp14_leaderboard"])} == {*runs.id}
+    assert {run.id for run in catalog.runs_of(["exp14_leaderboard"])} > {*runs.id}
 
 
 def test_a_method_that_does_not_fit_its_training_set_is_reported_so():

@@ -38,7 +38,7 @@ ADD_JUMP = ["notebooks/exp2_addjump.ipynb", "results/local/exp2_addjump.ipynb", 
 OUTSIDE_DATA = {
     "exp4_composed_jump": ["official"],
     "exp6_translation": ["tatoeba"],
-    "exp14_leaderboard": ["official"],
+    "exp14_leaderboard": ["official", "benchmarks"],
     "exp15_rules": ["official", "tatoeba"],
     "exp11_input_structure": ["real_languages", "language_model"],
 }

@@ -5,6 +5,7 @@ from functools import cache
 from typing import Any
 
 from scanbook.claims import Conclusion, Number, median_run
+from scanbook.studies.beyond import experiments as beyond
 from scanbook.studies.curriculum import experiments as curriculum
 from scanbook.studies.entry import Entry, Figure
 from scanbook.studies.leaderboard import experiments as leaderboard
@@ -19,13 +20,14 @@ from scanbook.studies.symbols import experiments as symbols
 from scanbook.studies.translation import experiments as translation
 from scanbook.studies.vars import experiments as vars_study
 from scanlib.errors import check_choice
+from scanlib.runs.learners import METHOD
 from scanlib.runs.records import Record
 from scanlib.runs.run import Run
 from scanlib.runs.store import Store
 
 _PAPER = [scan, numbers, conclusions, translation, search, entries, literature]
 STUDIES = [*_PAPER, meta, curriculum, structure, vars_study, symbols, leaderboard, rules, levers]
-STUDIES += [people]
+STUDIES += [beyond, people]
 
 
 def _all(name: str) -> list[Any]:
@@ -33,12 +35,17 @@ def _all(name: str) -> list[Any]:
 
 
 def _experiments(studies: list[Any]) -> dict[str, list[Run]]:
-    return {name: x for study in studies for name, x in getattr(study, "EXPERIMENTS", {}).items()}
+    found: dict[str, list[Run]] = {}
+    for study in studies:
+        for name, runs in getattr(study, "EXPERIMENTS", {}).items():
+            found.setdefault(name, []).extend(runs)
+    return found
 
 
 # The book's experiments, each under the name of its notebook. The SCAN paper's come first.
 EXPERIMENTS, OF_THE_PAPER = _experiments(STUDIES), _experiments(_PAPER)
 ON_REQUEST = {"full_search": search.FULL_SEARCH, "search_at_200": search.SEARCH_AT_200}
+ON_REQUEST |= {"networks_on_geoquery": beyond.ON_GEOQUERY}
 
 CLAIMS: list[Number | Conclusion] = _all("CLAIMS")
 CAUSES = causes.CAUSES
@@ -69,7 +76,7 @@ def run_of(record: Record) -> Run | None:
     runs, given = _declared_of_kind(record.kind), record.specification
     if not runs:
         return None
-    if (run := runs[0].kind.reopen(record)) and not run.engine:
+    if (run := runs[0].kind.reopen(record)) and not run.engine and run.kind != METHOD:
         return run
     # Only the declared run can make a study's own lines, or name the run that it is of.
     name = (given.get("data") or {}).get("name", "")

@@ -8,6 +8,8 @@ from statistics import fmean
 from typing import Any
 
 from scanbook import catalog
+from scanbook.studies.beyond import analysis as in_english
+from scanbook.studies.beyond.runs import LOOK_UP
 from scanbook.studies.leaderboard import analysis
 from scanbook.studies.leaderboard.experiments import CONTENDERS
 from scanlib.bench.published import COMPARISONS, LEADERBOARD
@@ -48,6 +50,7 @@ def publish(local: Store, published: Store) -> list[str]:
 def tables(published: Store) -> dict[str, bytes]:
     """The files from which the library has `leaderboard`, and the other rows of `compare`."""
     cells = analysis.cells(analysis.runs_in(published)).to_dict("records")
+    cells += in_english.cells(published).to_dict("records")
     return {LEADERBOARD: _as_json(cells), COMPARISONS: _as_json([*_comparisons(published)])}
 
 
@@ -65,10 +68,9 @@ def _comparisons(published: Store) -> Iterator[dict[str, Any]]:
         runs = dict.fromkeys(run for entry in entries for run in entry.runs)
         if records := [result.record for result in published.results(runs)]:
             fit = fmean(100 * x.metrics.get("train_accuracy", math.nan) for x in records)
-            row = row_of(
-                split, model, "scanlib", records, [entries[0].note, analysis.unfitted(fit)]
-            )
-            is_variant = entries[0].is_variant or model not in CONTENDERS
+            notes = [entries[0].note, analysis.unfitted(fit), in_english.parts_in_words(records)]
+            row = row_of(split, model, "scanlib", records, notes) | in_english.overlap(records)
+            is_variant = entries[0].is_variant or model not in (*CONTENDERS, LOOK_UP)
             yield row | {"citation": "scanlib's published runs", "variant": is_variant}
     for figure in catalog.FIGURES:
         yield figure._asdict() | {"accuracies": (), "ids": (), "variant": True}

@@ -29,7 +29,7 @@ def row_of(split: str, model: str, source: str, records: list[Record], notes: li
     """Seeds that all gave the same answers say nothing of the spread, so they get no SEM."""
     accuracies = tuple(100 * record.metrics["test_accuracy"] for record in records)
     mean, sem = statistics.mean_and_sem(accuracies)
-    answers = {(str(x.specification["data"]), x.files[PREDICTIONS]) for x in records}
+    answers = {(str(x.specification.get("data")), _answers_in(x)) for x in records}
     if len(answers) == 1 < len(records):
         sem, notes = math.nan, [*notes, "every seed gave the same answers, so there is no interval"]
     if diverged := sum(record.status == "diverged" for record in records):
@@ -37,6 +37,11 @@ def row_of(split: str, model: str, source: str, records: list[Record], notes: li
     row = {"split": split, "model": model, "source": source, "runs": len(records)}
     row |= {"mean": mean, "sem": sem, "note": "; ".join(filter(None, notes))}
     return row | {"citation": "", "accuracies": accuracies, "ids": tuple(x.id for x in records)}
+
+
+def _answers_in(record: Record) -> str:
+    """Their checksum. Some of the book's runs keep them in a file of another name."""
+    return record.files.get(PREDICTIONS) or str(record.files)
 
 
 def own_row(split: str | Split, name: str, records: list[Record]) -> Row:

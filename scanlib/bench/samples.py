@@ -26,7 +26,7 @@ def sample_among(records: Iterable[Record]) -> list[int]:
 
 def narrowed(record: Record, split: str | Split, sample: Sequence[int]) -> Record:
     """The record as if only those rows had been asked. One that lacks some is left as it is."""
-    if not sample:
+    if not sample or PREDICTIONS not in record.files:
         return record
     lines = Run(OUTSIDE, Data.of(split), seed=record.specification["seed"]).load_split()
     rows = record.specification.get("subset", range(len(lines.test)))

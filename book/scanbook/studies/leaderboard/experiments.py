@@ -127,7 +127,7 @@ ENTRIES = [_entry(method, split) for method, split in CELLS]
 
 
 def published(method: str, split: str) -> Figure | None:
-    name = CONTENDERS[method].published_as
+    name = CONTENDERS.get(method, Contender("")).published_as
     figures = (*entries.FIGURES, *literature.FIGURES)
     return next((x for x in figures if (x.model, x.split) == (name, split)), None)
 

@@ -1,4 +1,4 @@
-"""Test accuracies that later papers report on SCAN, in percent, each with where it was read.
+"""Test accuracies that later papers report, in percent, each with where it was read.
 
 Their protocols differ, and several were tuned on the test set, so small gaps mean nothing.
 """
@@ -24,6 +24,11 @@ def _with_spread(
         Figure(split, model, mean, deviation / math.sqrt(runs), runs, citation, note)
         for split, (mean, deviation) in values.items()
     ]
+
+
+def _on_geoquery(model: str, note: str, *means: float) -> list[Figure]:
+    splits = (f"geoquery_{x}" for x in ("standard", "template", "length", "tmcd"))
+    return _means(model, "Shaw et al. (2021)", note, **dict(zip(splits, means, strict=True)))
 
 
 FIGURES = [
@@ -129,4 +134,9 @@ FIGURES = [
         mcd2=2.4,
         mcd3=16.2,
     ),
+    *_on_geoquery("Syntactic Attention", "", 77.5, 70.6, 23.6, 0.0),
+    *_on_geoquery("CGPS", "", 62.1, 32.8, 9.3, 32.3),
+    *_on_geoquery("NQG", "", 76.8, 61.9, 37.4, 41.1),
+    *_on_geoquery("T5-Base", PRETRAINED, 92.9, 87.0, 39.1, 54.3),
+    *_on_geoquery("NQG-T5-Base", PRETRAINED, 92.9, 88.8, 52.2, 56.6),
 ]

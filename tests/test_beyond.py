@@ -1,0 +1,71 @@
+"""The leaderboard's rows in English, and the measure of how two benchmarks agree."""
+
+from dataclasses import replace
+
+import pytest
+from scipy.stats import kendalltau
+
+import scanlib
+from scanbook import catalog
+from scanbook.studies.beyond import experiments, settings
+from scanbook.studies.beyond.runs import LOOK_UP, answering
+from scanlib.methods import nqg
+from scanlib.methods.qcfg import Grammar, Rule, X
+from scanlib.runs import verification
+from scanlib.runs.learners import Learning
+from scanlib.runs.store import Store
+
+# Shaw et al.'s figures for Syntactic Attention, CGPS, T5-Base, T5-3B and NQG.
+SCAN_LENGTH, LENGTH = [15.2, 20.3, 14.4, 3.3, 100], [23.6, 9.3, 39.1, 36.8, 37.4]
+SCAN_MCD, TMCD = [2.9, 2.0, 15.4, 11.6, 100], [0.0, 32.3, 54.3, 51.6, 41.1]
+
+
+def test_concurrence_is_kendall_s_tau_b():
+    assert experiments.concurrence(SCAN_LENGTH, LENGTH) == pytest.approx(-0.2)
+    assert experiments.concurrence(SCAN_MCD, TMCD) == pytest.approx(0.4)
+    tied = [1, 1, 2, 3, 3], [2, 1, 2, 5, 4]
+    assert experiments.concurrence(*tied) == pytest.approx(kendalltau(*tied).statistic)
+
+
+@pytest.mark.parametrize(("split", "right"), [("standard", 105), ("template", 0), ("tmcd", 102)])
+def test_looking_up_gets_just_the_pairs_that_training_has(benchmarks, tmp_path, split, right):
+    record = Store(tmp_path).find_or_train(answering(f"geoquery_{split}", LOOK_UP))
+    assert record.metrics["test_correct"] == right
+    assert verification.verify(Store(tmp_path)).failures == []
+
+
+def test_no_score_in_english_stands_without_its_parts():
+    given = scanlib.leaderboard().set_index(["split", "method"]).given
+    assert "lexical" in given["cogs", "rules"] and "structural" in given["cogs", "rules"]
+    assert all("105 of the 280" in x for x in given["geoquery_standard"])
+
+
+def test_a_user_s_row_on_geoquery_is_set_beside_the_leaderboard_s(benchmarks, tmp_path):
+    split = scanlib.load_split("geoquery_standard")
+    scanlib.add_run(dict(split.test), split.name, "perfect", out=tmp_path)
+    table = scanlib.compare("perfect", split.name, out=tmp_path).set_index("model")
+    assert {*table.index} == {"perfect", *experiments.ON_THE_BOARD}
+    assert [*table.loc[LOOK_UP, ["mean", "unseen_accuracy"]]] == [37.5, 0]
+
+
+def test_a_run_on_held_out_lines_is_verified_on_those(benchmarks, tmp_path, monkeypatch):
+    run = replace(settings.TRIED["transformer"][1], settings=Learning('{"updates": 1}'))
+    monkeypatch.setattr(catalog, "_declared_of_kind", lambda kind: [run])
+    Store(tmp_path).find_or_train(run)
+    outcome = verification.verify(Store(tmp_path))
+    assert (outcome.recounted, outcome.skipped, outcome.failures) == (1, [], [])
+
+
+def test_valid_answers_shun_a_token_where_training_never_has_it(tmp_path):
+    """Training has f only first, g only within, and both only before a bracket."""
+    first = nqg.NQG()
+    pairs, _ = first._pairs(["a b"], ["f ( g ( c ) )"])
+    code = first._encode
+    rules = [Rule(code("a"), code(x)) for x in ("g", "g ( c )", "f ( c )")]
+    rules.append(Rule(code("b") + X, code("f (") + X + code(")")))
+    first._keep(Grammar(rules), {})
+    assert first.predict(["a", "b a"]) == ["g", "f ( g )"]
+    first._keep(Grammar(rules), nqg._checks(pairs, code("(")))
+    first.save(tmp_path / "rules.json")
+    for learner in first, nqg.NQG().load(tmp_path / "rules.json"):
+        assert learner.predict(["a", "b a"]) == ["f ( c )", "f ( g ( c ) )"]
