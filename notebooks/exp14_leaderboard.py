@@ -393,7 +393,7 @@ chapter.say(
 #
 # Is SCAN only a toy? *GeoQuery* has 880 questions that people wrote, each with a database query. [The next chapter](exp15_rules.ipynb#on-english) describes
 # its four splits. Many questions are asked twice, so `look-up`, which only repeats what training says, is the score to beat. In brackets
-# is the score on the questions that training lacks. We have not yet run the networks there.
+# is the score on the questions that training lacks. Here `nqg` has [its authors' settings for GeoQuery](../book/manual/methods.md#their-settings). We have not yet run the networks there.
 
 # %% tags=["remove-input"]
 geoquery = english.on_geoquery(store)
@@ -402,8 +402,8 @@ ours = geoquery.groupby(["method", "split"])[["test", "reached"]].mean()
 short = [experiments.published("nqg", x).mean - y for x, y in ours.test["nqg"].items()]
 lost = (ours.reached - ours.test)["nqg"]
 chapter.say(
-    f"These are means of three runs, in percent. With [its authors' settings](../book/manual/methods.md#their-settings), `nqg` is {min(short):.0f} to {max(short):.0f} points "
-    f"short of their figures. Its perceptron, where they have BERT, passes over the right parse for {lost.min():.0f}% to {lost.max():.0f}% of the questions. "
+    f"These are means of three runs, in percent. `nqg` is {min(short):.0f} to {max(short):.0f} points "
+    f"short of its authors' figures. Its perceptron, where they have BERT, passes over the right parse for {lost.min():.0f}% to {lost.max():.0f}% of the questions. "
     "For the other questions that it misses, no parse is right. **Neither learner's scores are an independent test.** We added `nqg`'s check that an answer "
     "is a valid query after reading a pilot's test errors, and developed `rules` on questions that three of the splits test.",
     holds=0 < min(short) <= max(short) < 8 and max(short) < lost.max() + 2,

@@ -107,12 +107,13 @@ def test_the_command_line_stores_and_lists(command, tmp_path):  # noqa: F811
 
 
 def test_every_kind_of_run_is_listed_and_a_damaged_one_is_named(tmp_path):
-    for record in {x.kind: x for x in Store.published().records()}.values():
+    kinds = {x.kind: x for x in Store.published().records()}
+    for record in kinds.values():
         last = shutil.copytree(record.folder, tmp_path / record.folder.name)
-    assert scanlib.list_runs(tmp_path).kind.nunique() == 12
+    assert scanlib.list_runs(tmp_path).kind.nunique() == len(kinds) > 10
     (last / "record.json").write_text("{", "utf-8")
     with pytest.warns(UserWarning, match=last.name):
-        assert len(scanlib.list_runs(tmp_path)) == 11
+        assert len(scanlib.list_runs(tmp_path)) == len(kinds) - 1
 
 
 @pytest.fixture

@@ -5,10 +5,11 @@ from random import Random
 import pytest
 import torch
 
-from scanbook.studies.mlc import episodes, runs
+from scanbook.studies.mlc import episodes
 from scanbook.studies.mlc.episodes import Episode, Function, Grammar, Item
 from scanbook.studies.mlc.muon import Muon
 from scanbook.studies.mlc.network import MLC
+from scanbook.studies.mlc.settings import Compact
 from scanbook.studies.mlc.training import MLCTrainer
 from scanlib import miniscan
 from scanlib.trainers import checkpoints
@@ -73,7 +74,7 @@ def test_a_query_sees_neither_its_later_circles_nor_another_query():
 
 
 def test_a_resumed_run_goes_on_as_an_unbroken_one(tmp_path):
-    given = runs.Compact(width=16, layers=1, batch_size=2)
+    given = Compact(width=16, layers=1, batch_size=2)
     first, second = MLCTrainer(given), MLCTrainer(given)
     first.train(0, 2)
     checkpoints.save(tmp_path / "checkpoint", first, checkpoints.Progress())

@@ -194,9 +194,9 @@ def test_the_notebooks_are_copied_out_but_never_over_a_reader_s_changes(tmp_path
 
 
 def test_one_chapter_is_copied_out_with_no_link_to_the_others(tmp_path, capsys):
-    cli.main(["notebooks", str(tmp_path), "exp2_addjump"])
+    cli.main(["notebooks", str(tmp_path), "exp3_length"])
     (copy,) = tmp_path.glob("*.ipynb")
-    assert copy.stem == "exp2_addjump" and dead_links(copy) == []
+    assert copy.stem == "exp3_length" and dead_links(copy) == []
     with pytest.raises(SystemExit):
         cli.main(["notebooks", str(tmp_path), "exp2_jump"])
     assert "Did you mean 'exp2_addjump'?" in capsys.readouterr().err

@@ -163,3 +163,11 @@ def test_training_takes_columns_and_parallel_files(tmp_path, monkeypatch, capsys
     cli.main(f"train {data} --model rules --out runs --jobs 1 --json".split())
     found = json.loads(capsys.readouterr().out)
     assert (found["train_total"], found["test_total"]) == (4, 4) and "hops" in found["folder"]
+
+
+def test_a_dictionary_answers_a_command_each_time_that_the_test_has_it():
+    split = Split("mine", [("v", "V")], [("a", "A"), ("b", "B"), ("a", "A")])
+    assert score({"b": "A", "a": "A"}, split).correct == 2
+    assert score({"a": "A"}, split, subset=True).total == 2
+    with pytest.raises(ScanlibError, match="1 missing: 'a'"):
+        score([("a", "A"), ("b", "B")], split)

@@ -28,10 +28,12 @@ def standalone(notebook: Path, address: str | None = None, beside: Collection[st
     content = json.loads(notebook.read_text("utf-8"))
     content["metadata"].pop("jupytext", None)  # its script stays behind
     for cell in content["cells"]:
-        if cell["cell_type"] == "markdown":
-            text = "".join(cell["source"]).replace("papermill notebooks/", "papermill ")
-            text = DIAGRAM.sub(r"*The book has a diagram here. \1*", text)
-            cell["source"] = LINK.sub(led, text).splitlines(keepends=True)
+        text = "".join(cell["source"]).replace("papermill notebooks/", "papermill ")
+        text = DIAGRAM.sub(r"*The book has a diagram here. \1*", text)
+        cell["source"] = LINK.sub(led, text).splitlines(keepends=True)
+        for shown in (output.get("data", {}) for output in cell.get("outputs", [])):
+            if "text/markdown" in shown:
+                shown["text/markdown"] = LINK.sub(led, "".join(shown["text/markdown"]))
     return f"{json.dumps(content, indent=1, ensure_ascii=False)}\n".encode()
 
 

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Mapping
 from dataclasses import replace
 from itertools import pairwise
 from typing import Any
@@ -36,6 +37,8 @@ def read_answers(given: Any, key: Key, column: str | None = None) -> tuple[Answe
     if not (commands or ids):
         predictions = _with_blank_lines(table, predictions, len(key.lines))
     answers = Answers(table.source, predictions, table.texts(commands) if commands else None, ids)
+    if isinstance(given, Mapping) and list(given) == list(commands.cells if commands else ()):
+        answers = answers._replace(is_mapping=True)
     return answers, table, chosen
 
 

@@ -19,6 +19,7 @@ class Answers(NamedTuple):
     commands: Sequence[str] | None = None
     ids: Sequence[Column] = ()
     places: Sequence[int] | None = None  # in the sorted test, for what a run has stored
+    is_mapping: bool = False  # which cannot repeat a command, although a test may
 
 
 def pair(answers: Answers, key: Key, subset: bool = False) -> tuple[dict[int, Prediction], str]:
@@ -26,6 +27,11 @@ def pair(answers: Answers, key: Key, subset: bool = False) -> tuple[dict[int, Pr
     size = len(key.as_given)
     if answers.commands is not None:
         given, wanted = [*map(key.command, answers.commands)], [x.command for x in key.lines]
+        if answers.is_mapping:
+            times = Counter(wanted)
+            each = [n for n, command in enumerate(given) for _ in range(times[command] or 1)]
+            answers = answers._replace(predictions=[answers.predictions[n] for n in each])
+            given = [given[n] for n in each]
         how, rows = BY_COMMAND, _match(answers.source, "commands", given, wanted, subset)
     elif answers.places is not None:
         _check_count(answers, key, len(answers.places) if subset else size)

@@ -1,7 +1,6 @@
 """Meta-training: every update has new episodes, so no grammar is seen twice."""
 
 from random import Random
-from typing import TYPE_CHECKING
 
 import numpy as np
 import torch
@@ -12,10 +11,8 @@ from scanbook.studies.mlc.episodes import for_training
 from scanbook.studies.mlc.muon import Muon
 from scanbook.studies.mlc.network import MLC
 from scanbook.studies.mlc.rows import rows_of
+from scanbook.studies.mlc.settings import Compact
 from scanlib.trainers.processor import product_precision
-
-if TYPE_CHECKING:
-    from scanbook.studies.mlc.runs import Compact
 
 LENGTH, QUERIES = 192, 14  # tokens in a row, which about so many queries fill
 WARM_UP = 100  # updates
@@ -26,7 +23,7 @@ class MLCTrainer:
 
     target: str | None = None
 
-    def __init__(self, given: "Compact") -> None:
+    def __init__(self, given: Compact) -> None:
         torch.manual_seed(given.seed)
         self.given, self.model = given, MLC(given.width, given.layers, given.heads)
         ends = [*self.model.read.parameters(), *self.model.write.parameters()]
