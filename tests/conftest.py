@@ -81,3 +81,9 @@ def benchmarks():
     if not (folder / "COGS").is_dir():
         pytest.skip("needs benchmarks/ under SCANLIB_DATA")
     return folder
+
+
+@pytest.fixture(scope="session")
+def people():
+    if not (Path(os.environ.get("SCANLIB_DATA", "no data folder")) / "people").is_dir():
+        pytest.skip("needs people/ under SCANLIB_DATA")

@@ -40,6 +40,7 @@ OUTSIDE_DATA = {
     "exp6_translation": ["tatoeba"],
     "exp14_leaderboard": ["official", "benchmarks"],
     "exp15_rules": ["official", "tatoeba"],
+    "exp19_people": ["people"],
     "exp11_input_structure": ["real_languages", "language_model"],
 }
 WITHOUT_A_CURVE = ["exp14_leaderboard", "exp15_rules", "exp19_people", "tutorial_own_model"]

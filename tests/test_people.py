@@ -1,20 +1,13 @@
 """miniSCAN against its authors' file, and our counts against theirs."""
 
 import math
-import os
-from pathlib import Path
 
 import pytest
 
 import scanlib
-from scanbook.studies.people import answers, biases, counts
+from scanbook.studies.mlc.network import MLC
+from scanbook.studies.people import answers, biases, counts, experiments, likeness
 from scanlib.pairs import Pair
-
-
-@pytest.fixture
-def people():
-    if not (Path(os.environ.get("SCANLIB_DATA", "no data folder")) / "people").is_dir():
-        pytest.skip("needs people/ under SCANLIB_DATA")
 
 
 def test_the_grammar_gives_the_authors_task(people):
@@ -49,3 +42,15 @@ def test_a_word_may_stand_for_several_circles_but_only_in_order():
     guesses = [Pair("a", "R R"), Pair("b a", "G R R")]
     assert biases.guesses_in_order(guesses) and not biases.guesses_one_to_one(guesses)
     assert not biases.guesses_in_order([*guesses, Pair("a b", "G R R")])
+
+
+def test_a_network_that_always_stops_has_the_likelihood_worked_out_by_hand(people, tmp_path):
+    """People's 217 answers have 990 steps. All but their ends are left to lapses."""
+    network = MLC(width=4, layers=1, heads=1)
+    network.write[1].weight.data[:] = 0
+    network.write[1].bias.data[-1] = 100
+    network.save(tmp_path / "weights")
+    given = likeness.Likeness(experiments.MLC, namings=2)
+    found = likeness.measure(given, likeness.look(given, tmp_path / "weights"))
+    expected = 217 * math.log(0.1 + 0.9 / 7) + 773 * math.log(0.9 / 7)
+    assert found == {"lapse": 0.9, "log-likelihood": round(expected, 1)}

@@ -105,7 +105,7 @@ def test_what_cannot_work_is_refused_before_training(small, tmp_path):
 
 @pytest.mark.slow
 def test_the_real_t5_can_write_all_of_scan_and_learns():
-    method = replace(METHODS["t5"], updates=25, batch_size=2, drop_unused_outputs=True)
+    method = replace(METHODS["t5"], updates=60, batch_size=2, drop_unused_outputs=True)
     try:
         transformers.AutoConfig.from_pretrained(method.model)
     except OSError:

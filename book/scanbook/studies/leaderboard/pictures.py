@@ -15,10 +15,9 @@ from scanbook.studies.leaderboard.experiments import (
     published,
 )
 
-KEY = (
-    "* Smaller or trained less than its authors'.  ‡ Test scores shaped it.  "
-    f"† Under {FITTED}% right on its own training lines.  · No run."
-)
+_MARKS = ["* Smaller or trained less than its authors'.", "‡ Test scores shaped it.", "· No run."]
+_MARKS += [f"† Under {FITTED}% right on its own training lines."]
+KEY = "  ".join(mark.replace(" ", "\N{NO-BREAK SPACE}") for mark in _MARKS)
 
 
 def heat_map(runs: pd.DataFrame, splits: dict[str, str] = SPLITS) -> Figure:

@@ -3,9 +3,11 @@
 from collections.abc import Iterator
 from functools import partial
 
-from scanbook.claims import Conclusion, Finding
+from scanbook.claims import Conclusion, Finding, Number, count, on_means
 from scanbook.studies.entry import Entry
+from scanbook.studies.mlc.runs import compact
 from scanbook.studies.people import counts
+from scanbook.studies.people.likeness import likeness
 from scanlib.methods import LISTED
 from scanlib.runs.sweep import run_for
 
@@ -13,7 +15,10 @@ CHAPTER, SOURCE = "exp19_people", "Lake & Baroni (2023)"
 
 _NAMES = "overall-best", "top-jump", "transformer", "lexicon", "nqg", "rules"
 LEARNERS = {x: [run_for("miniscan", x, seed=seed) for seed in range(5)] for x in _NAMES}
-EXPERIMENTS = {CHAPTER: [run for runs in LEARNERS.values() for run in runs]}
+MLC, PUBLISHED_MLC = compact(), 92.9
+LIKENESS = likeness(MLC)
+EXPERIMENTS = {CHAPTER: [*(run for runs in LEARNERS.values() for run in runs), MLC, LIKENESS]}
+WITH_WEIGHTS = [[MLC]]
 ENTRIES = [
     Entry("miniscan", name, runs, LISTED[name].caveat if name in LISTED else "")
     for name, runs in LEARNERS.items()
@@ -40,4 +45,14 @@ def _claims() -> Iterator[Conclusion]:
         )
 
 
-CLAIMS = list(_claims())
+CLAIMS: list[Number | Conclusion] = [
+    *_claims(),
+    Number(CHAPTER, "MLC on miniSCAN (ours is compact)", SOURCE, PUBLISHED_MLC, [MLC], count),
+    Conclusion(
+        CHAPTER,
+        "A compact MLC gets people's 80% on miniSCAN",
+        "Our own aim",
+        [[MLC]],
+        on_means(lambda score: score >= 80),
+    ),
+]

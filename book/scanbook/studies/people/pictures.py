@@ -5,7 +5,12 @@ import seaborn as sns
 from matplotlib.figure import Figure
 
 from scanbook import plots, tables
+from scanbook.studies.mlc.runs import by_decoding
+from scanbook.studies.people import biases
 from scanbook.studies.people.experiments import LEARNERS
+from scanlib import miniscan
+from scanlib.runs.predictions import read_predictions
+from scanlib.runs.records import PREDICTIONS, Record
 from scanlib.runs.store import Store
 
 
@@ -19,6 +24,18 @@ def answers_in(store: Store) -> pd.DataFrame:
         for name, runs in LEARNERS.items()
         for result in store.results(runs)
         for line, given in tables.answers(result)
+    )
+
+
+def answers_of_mlc(record: Record, decoding: str = "test") -> pd.DataFrame:
+    """A row for each answer under each naming, with its kind if it is wrong."""
+    return pd.DataFrame(
+        {"learner": "compact MLC", "command": command, "answer": answer}
+        | {"right": (right := answer == miniscan.interpret(command))}
+        | {"one_to_one": not right and biases.is_one_to_one(command, answer)}
+        | {"iconic": not right and biases.is_iconic(command, answer)}
+        | tables.origin(record)
+        for command, answer in by_decoding(read_predictions(record.file(PREDICTIONS)))[decoding]
     )
 
 
