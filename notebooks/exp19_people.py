@@ -17,8 +17,8 @@
 # [Lake and Baroni (2023)](https://doi.org/10.1038/s41586-023-06668-3) taught people a tiny language, *miniSCAN*, from 14 examples.
 # [Take that test yourself](../book/take_the_test.md) before you read on.
 #
-# **People get about four of five queries right. The paper's networks and a Transformer get none. A network with a table of words gets as many as people,
-# and the two learners of rules get them all.**
+# **People get about four of five queries right. The paper's networks and a Transformer get none. A network with a table of words does as well as people,
+# and so does one that has practised on other such languages. The two learners of rules get them all.**
 
 # %% tags=["parameters", "hide-input"]
 rerun = "one"  # "none" trains nothing; "all" trains every run of this chapter
@@ -31,8 +31,9 @@ trials = 100_000
 # %% tags=["remove-cell"]
 import pandas as pd
 
+from scanbook import plots, tables
 from scanbook.chapter import Chapter
-from scanbook.studies.people import counts, pictures
+from scanbook.studies.people import counts, experiments, pictures
 
 chapter = Chapter(
     "exp19_people",
@@ -44,26 +45,28 @@ chapter = Chapter(
     own=["model"],
 )
 chapter.check_model(model)
-answers, found = pictures.answers_in(chapter.store()), counts.stored()
+store, found = chapter.store(), counts.stored()
+(_, mlc), (_, likeness) = store.results([experiments.MLC, experiments.LIKENESS])
+answers = pd.concat([pictures.answers_in(store), pictures.answers_of_mlc(mlc)])
 queries = pd.DataFrame(found["queries"]).set_index("command")
 people, means = 100 * queries.right / queries.answers, 100 * answers.groupby("learner").right.mean()
 plain = ["overall-best", "top-jump", "transformer"]
 chapter.check(
-    "People and lexicon get about four of five, the other networks none, and the rules all.",
+    "People, lexicon and MLC get about four of five, the other networks none, and the rules all.",
     75 < people.mean() < 85
-    and abs(means["lexicon"] - people.mean()) < 5
+    and (means[["lexicon", "compact MLC"]] - people.mean()).abs().max() < 5
     and means[plain].max() == 0
     and means[["nqg", "rules"]].min() == 100,
 )
 
 # %% tags=["remove-input"] mystnb={"image": {"alt": "A heat map of the share of right answers, with a row for each query, and a column for people and for each learner."}}
-numbers = answers.assign(people=answers.command.map(people))
+numbers = answers.groupby(["learner", "command", "id", "commit"], sort=False).right.mean()
+numbers = numbers.reset_index().assign(people=lambda x: x.command.map(people) / 100)
 chapter.show("queries", pictures.by_query(people, answers), numbers)
 
 # %% [markdown] tags=["caption"]
-# *The percentage right on each query: of 20 to 25 people, and of five runs of each learner. [The leaderboard](exp14_leaderboard.ipynb)
-# explains them. `transformer` and `lexicon` are its reduced versions, and in `nqg` a perceptron stands in for BERT.
-# `rules` had solved this test before we made these runs.*
+# *The percentage right on each query: of 20 to 25 people, of five runs of each of [the leaderboard's learners](exp14_leaderboard.ipynb), and of one [compact MLC](#learning-to-learn-such-languages).
+# `transformer` and `lexicon` are reduced, a perceptron stands in for BERT in `nqg`, and `rules` had solved this test before these runs.*
 
 # %% [markdown]
 # ## The language
@@ -103,7 +106,7 @@ if rerun == "one":
         print(item.command, "→", item.prediction)
 
 # %% tags=["remove-input"]
-fitted = answers.groupby("learner").train.min()
+fitted = answers.groupby("learner").train.min().dropna()
 longest = answers[(answers.learner == "lexicon") & answers.command.isin(people.index[-2:])]
 chapter.say(
     "The networks do not fail for want of training: in every published run, each gets all 14 study items right. "
@@ -140,6 +143,59 @@ chapter.say(
 # others' answers, 13% were dropped since the person had failed that stage's practice. So the score is that of attentive people who had mastered the study
 # items, and who were taught one word at a time, with corrections. It is one grammar and ten queries, and **it is no score on SCAN**.
 #
+# ## Learning to learn such languages
+#
+# People come to the test with a lifetime of language. Lake and Baroni give a Transformer some experience too, by *meta-learning for compositionality* (MLC).
+# It trains on a stream of *episodes*. Each has a new grammar, drawn at random, with its own 14 study items and some queries. The network reads the
+# study items, and must answer the queries. A fifth of its targets are open to people's two kinds of error. At the test no weight changes: it only reads miniSCAN's study items.
+#
+# **Ours is compact, and no replication.** Theirs trains on five million episodes, which would take over 400 hours on one core. Ours has one stack of layers, and reads the study items once for all
+# queries. Each token is also given its neighbours and its item's command, and the optimizer is Muon. We chose its settings on *validation* episodes, whose grammars it never trains on,
+# and tested it on miniSCAN once. A smaller pilot of this design had been scored there. We leave out of training every grammar that would give miniSCAN's answers under some naming of its words.
+
+# %% tags=["remove-input"] mystnb={"image": {"alt": "The compact MLC's training loss falls, and its accuracy on validation episodes rises."}}
+curve = pd.DataFrame(mlc.curve)
+curve["trial"] *= mlc.specification["batch_size"]
+chapter.show("mlc", plots.one_curve(curve, "Episodes"), curve.assign(**tables.origin(mlc)))
+
+# %% [markdown] tags=["caption"]
+# *The one run of our compact MLC. Accuracy is on the queries of 200 validation episodes.*
+
+# %% tags=["remove-input"]
+sampled = pictures.answers_of_mlc(mlc, "sampled")
+wrong, own = sampled[~sampled.right], answers[answers.learner == "compact MLC"]
+hardest = (each := own.groupby("command").right.mean()).idxmin()
+chapter.say(
+    f"After {curve.trial.max():,} episodes, its {mlc.metrics['weights'] / 1e6:.1f} million weights get {mlc.metrics['validation_accuracy']:.1%} of the validation queries. "
+    f"**On miniSCAN it gets {means['compact MLC']:.1f}%,** as the mean over 100 *namings*, or draws of the words and colours. People get {people.mean():.1f}%, and the published MLC "
+    f"{experiments.PUBLISHED_MLC}%, as the mean of ten runs whose standard deviation is 8.2. "
+    f'Unlike people, ours fails "{hardest}" under every naming.',
+    holds=means["compact MLC"] > people.mean() and each.min() == 0,
+)
+chapter.say(
+    f"Those are its likeliest answers. If each circle is drawn from its probabilities instead, it gets {sampled.right.mean():.1%}. "
+    f"Then {wrong.one_to_one.mean():.0%} of its errors are one-to-one, against {by_word[0] / by_word[1]:.0%} of people's.",
+    holds=sampled.right.mean() < own.right.mean(),
+)
+
+# %% [markdown]
+# Its weights are in the book, in the file `weights`, so you can ask it. Here miniSCAN gets other words and colours, drawn from `seed`.
+
+# %% tags=["remove-cell"]
+weights = mlc.weights
+
+# %%
+from random import Random
+
+from scanbook.studies.mlc import episodes, network
+
+random = Random(seed)
+episode = episodes.miniscan_under(episodes.naming(random), random)
+(given,) = network.MLC.load(weights).answer([episode])
+for (words, target), circles in zip(episode.queries, given, strict=True):
+    print("right:" if circles == target else "wrong:", *words, "→", *circles)
+
+# %% [markdown]
 # ## Being right, and being like people
 #
 # A model of people should also expect their errors. We can ask how likely each model finds the answers that people gave. The *log-likelihood*
@@ -148,27 +204,38 @@ chapter.say(
 
 # %% tags=["remove-input"]
 fit = {name: each["log-likelihood"] for name, each in found["models"].items()}
+fit["compact MLC"] = likeness.metrics["log-likelihood"]
 meanings = [
     "anything, at every step",
     "the right answer",
     "the right answer 80% of the time, and else a one-to-one answer or one with swapped parts",
+    "what it infers from the study items, over 100 namings",
 ]
 chapter.table(
     pd.DataFrame({"Model": [*fit], "It expects": meanings, "Log-likelihood": [*fit.values()]})
 )
 chapter.say(
     "The grammar gets every query right, and yet it is far from the best model of people. **Being right and being like people are different tests.** "
-    "A learner such as `rules` passes the first, and has no way to pass the second. But the biases were chosen after seeing these very errors, so their fit is no prediction.",
-    holds=fit["uniform"] < fit["grammar"] < fit["grammar with biases"] - 100,
+    "A learner such as `rules` passes the first, and has no way to pass the second. Our MLC is right less often, but fits people better. "
+    "It still fits them less well than the grammar with biases.",
+    holds=fit["uniform"] < fit["grammar"] < fit["compact MLC"] - 100
+    and fit["compact MLC"] < fit["grammar with biases"],
 )
 
 # %% [markdown]
-# Lake and Baroni also train a network on a stream of such tasks, with those biases in its targets. They report 92.9% on miniSCAN, as the mean of ten runs.
-# We have not run it. [Meta seq2seq](exp8_meta_seq2seq.ipynb) is its forerunner on SCAN.
+# ## What MLC does not show
+#
+# - **Its likeness to people was built in, and is no prediction.** The share of clean targets was chosen to match people's score, and the two kinds of biased target are the errors that people made on these very queries.
+#   A grammar with the same biases fits people as well as the published MLC, although it is handed the rules.
+# - **The headline is a best run.** The paper's 100%, and its 82.4% when answers are sampled, are from one run of ten. Even that run makes one-to-one errors over twice as often as people.
+# - **The test is like the training.** miniSCAN's longest queries are no longer than an episode's. Where a test's answers are longer than any in training, on SCAN's length split, the published MLC scores 0.
+#   And the authors' filter is narrower than ours: by our estimate, about 20 of their 100,000 training grammars give all of miniSCAN's answers.
+# - **On SCAN it is told which words are alike,** as its forerunner [meta seq2seq](exp8_meta_seq2seq.ipynb) is.
+# - **Its biases are narrow.** They do not carry over to the authors' further probes of people. [Woydt and colleagues (2025)](https://arxiv.org/abs/2506.01820) report tasks of the same kind on which it errs consistently.
 #
 # ## The published figures, scored
 #
-# These are our counts of the authors' own files, so they need no runs. The [scorecard](../book/scorecard.md) explains the verdicts.
+# Those for people are our counts of the authors' own files. The [scorecard](../book/scorecard.md) explains the verdicts.
 
 # %% tags=["remove-input"]
 chapter.show_claims()
@@ -182,4 +249,4 @@ chapter.show_claims()
 #
 # It took <!-- generated: time_exp19_people -->29 s on a 2-core AMD EPYC<!-- end -->.
 # Add `-p model overall-best` for the larger network. To count people's answers again, run `python -m scanbook.studies.people.counts`,
-# which downloads 40 small files.
+# which downloads 40 small files. So does `-p rerun all`, which also trains MLC again.
