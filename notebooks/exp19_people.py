@@ -147,10 +147,10 @@ chapter.say(
 #
 # People come to the test with a lifetime of language. Lake and Baroni give a Transformer some experience too, by *meta-learning for compositionality* (MLC).
 # It trains on a stream of *episodes*. Each has a new grammar, drawn at random, with its own 14 study items and some queries. The network reads the
-# study items, and must answer the queries. A fifth of its targets are open to people's two kinds of error. At the test no weight changes: it only reads miniSCAN's study items.
+# study items, and must answer the queries. Four in five of its targets are the right answers. The rest are one-to-one, or may have a function's parts swapped, as people's errors do. At the test no weight changes: it only reads miniSCAN's study items.
 #
-# **Ours is compact, and no replication.** Theirs trains on five million episodes, which would take over 400 hours on one core. Ours has one stack of layers, and reads the study items once for all
-# queries. Each token is also given its neighbours and its item's command, and the optimizer is Muon. We chose its settings on *validation* episodes, whose grammars it never trains on,
+# **Ours is compact, and no replication.** Theirs sees five million episodes, which would take over 400 hours on one core. Ours has one stack of layers, and reads the study items once for all
+# queries. Each token is also given its neighbours and its item's command, and it trains with a newer optimizer than Adam, called Muon. We chose its settings on *validation* episodes, whose grammars it never trains on,
 # and tested it on miniSCAN once. A smaller pilot of this design had been scored there. We leave out of training every grammar that would give miniSCAN's answers under some naming of its words.
 
 # %% tags=["remove-input"] mystnb={"image": {"alt": "The compact MLC's training loss falls, and its accuracy on validation episodes rises."}}
@@ -179,7 +179,7 @@ chapter.say(
 )
 
 # %% [markdown]
-# Its weights are in the book, in the file `weights`, so you can ask it. Here miniSCAN gets other words and colours, drawn from `seed`.
+# You can ask it yourself: `weights` is the path of its published weights. Here miniSCAN gets other words and colours, drawn from `seed`.
 
 # %% tags=["remove-cell"]
 weights = mlc.weights
@@ -227,7 +227,7 @@ chapter.say(
 #
 # - **Its likeness to people was built in, and is no prediction.** The share of clean targets was chosen to match people's score, and the two kinds of biased target are the errors that people made on these very queries.
 #   A grammar with the same biases fits people as well as the published MLC, although it is handed the rules.
-# - **The headline is a best run.** The paper's 100%, and its 82.4% when answers are sampled, are from one run of ten. Even that run makes one-to-one errors over twice as often as people.
+# - **The published headline is a best run.** The authors' 100%, and their 82.4% when answers are sampled, are from one run of ten. Even that run makes one-to-one errors over twice as often as people.
 # - **The test is like the training.** miniSCAN's longest queries are no longer than an episode's. Where a test's answers are longer than any in training, on SCAN's length split, the published MLC scores 0.
 #   And the authors' filter is narrower than ours: by our estimate, about 20 of their 100,000 training grammars give all of miniSCAN's answers.
 # - **On SCAN it is told which words are alike,** as its forerunner [meta seq2seq](exp8_meta_seq2seq.ipynb) is.

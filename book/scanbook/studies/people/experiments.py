@@ -54,5 +54,6 @@ CLAIMS: list[Number | Conclusion] = [
         "Our own aim",
         [[MLC]],
         on_means(lambda score: score >= 80),
+        pilot=True,
     ),
 ]
