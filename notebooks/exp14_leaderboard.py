@@ -393,7 +393,7 @@ chapter.say(
 #
 # Is SCAN only a toy? *GeoQuery* has 880 questions that people wrote, each with a database query. [The next chapter](exp15_rules.ipynb#on-english) describes
 # its four splits. Many questions are asked twice, so `look-up`, which only repeats what training says, is the score to beat. In brackets
-# is the score on the questions that training lacks. Here `nqg` has [its authors' settings for GeoQuery](../book/manual/methods.md#their-settings). We have not yet run the networks there.
+# is the score on the questions that training lacks. Here `nqg` has [its authors' settings for GeoQuery](../book/manual/methods.md#their-settings). The networks are not in this table yet.
 
 # %% tags=["remove-input"]
 geoquery = english.on_geoquery(store)
