@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 import pytest
-from scipy.stats import kendalltau
 
 import scanlib
 from scanbook import catalog
@@ -23,8 +22,11 @@ SCAN_MCD, TMCD = [2.9, 2.0, 15.4, 11.6, 100], [0.0, 32.3, 54.3, 51.6, 41.1]
 def test_concurrence_is_kendall_s_tau_b():
     assert experiments.concurrence(SCAN_LENGTH, LENGTH) == pytest.approx(-0.2)
     assert experiments.concurrence(SCAN_MCD, TMCD) == pytest.approx(0.4)
-    tied = [1, 1, 2, 3, 3], [2, 1, 2, 5, 4]
-    assert experiments.concurrence(*tied) == pytest.approx(kendalltau(*tied).statistic)
+
+
+def test_the_shorter_runs_are_shares_of_each_network_s_own_training():
+    for name, (length, usual) in settings.ON_SCAN.items():
+        assert getattr(scanlib.METHODS[name], length) == usual
 
 
 @pytest.mark.parametrize(("split", "right"), [("standard", 105), ("template", 0), ("tmcd", 102)])

@@ -13,7 +13,7 @@ from scanbook.studies.beyond.runs import LOOK_UP
 from scanbook.studies.leaderboard import analysis
 from scanbook.studies.leaderboard.experiments import CONTENDERS
 from scanlib.bench.published import COMPARISONS, LEADERBOARD
-from scanlib.bench.rows import row_of
+from scanlib.bench.rows import overlap_in, row_of
 from scanlib.files import write_atomically
 from scanlib.runs.records import WEIGHTS
 from scanlib.runs.store import Store, contents_of
@@ -69,7 +69,8 @@ def _comparisons(published: Store) -> Iterator[dict[str, Any]]:
         if records := [result.record for result in published.results(runs)]:
             fit = fmean(100 * x.metrics.get("train_accuracy", math.nan) for x in records)
             notes = [entries[0].note, analysis.unfitted(fit), in_english.parts_in_words(records)]
-            row = row_of(split, model, "scanlib", records, notes) | in_english.overlap(records)
+            row = row_of(split, model, "scanlib", records, notes)
+            row |= overlap_in([record.metrics for record in records])
             is_variant = entries[0].is_variant or model not in (*CONTENDERS, LOOK_UP)
             yield row | {"citation": "scanlib's published runs", "variant": is_variant}
     for figure in catalog.FIGURES:

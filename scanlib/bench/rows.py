@@ -15,6 +15,7 @@ from scanlib.bench.judging import score
 from scanlib.errors import ScanlibError, some_of
 from scanlib.runs.records import PREDICTIONS, Record
 from scanlib.runs.run import Data
+from scanlib.scoring import Counts
 from scanlib.settings import Protocol
 from scanlib.splits import Split
 
@@ -68,10 +69,14 @@ def _overlap(split: Split, records: list[Record]) -> dict[str, Any]:
     """From the predictions if need be: a run scored from a test file cannot have counted it."""
     if {line.command for line in split.train}.isdisjoint(line.command for line in split.test):
         return {}
-    counts = [
-        x.metrics if "seen_in_training" in x.metrics else vars(score(x, split)) for x in records
-    ]
-    if not (seen := counts[0]["seen_in_training"]):
+    return overlap_in(
+        [x.metrics if "seen_in_training" in x.metrics else vars(score(x, split)) for x in records]
+    )
+
+
+def overlap_in(counts: Sequence[Counts]) -> dict[str, Any]:
+    """How many test commands training has, and the runs' mean percentage right of the others."""
+    if not (seen := counts[0].get("seen_in_training")):
         return {}
     unseen = [math.nan if x["unseen_accuracy"] is None else x["unseen_accuracy"] for x in counts]
     return {"seen_in_training": seen, "unseen_accuracy": 100 * fmean(unseen)}

@@ -73,6 +73,11 @@ class Method(ABC):
         """Whether its settings fix all that it starts from, so that its runs can be reused."""
         return True
 
+    @property
+    def has_caveat(self) -> bool:
+        """Whether what `LISTED` says against it is true with these settings."""
+        return True
+
     def usage(self) -> dict[str, int]:
         """Counts for a run's record, such as the tokens that a server charged for."""
         return {}

@@ -80,6 +80,10 @@ class T5(Method):
             return bool(self.revision)
         return bool(re.fullmatch("[0-9a-f]{40}", self.revision or PINNED.get(self.model, "")))
 
+    @property
+    def has_caveat(self) -> bool:
+        return self.pretrained
+
     def fit(self, commands: Sequence[str], actions: Sequence[str]) -> Self:
         self.fit_in_run(commands, actions, None, None)
         return self

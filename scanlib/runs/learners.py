@@ -130,7 +130,7 @@ def _fit_method(run: Run, folder: Path, on_progress: OnProgress) -> Draft:
     method.save(folder / method.file)
     draft.metrics.update(method.usage())
     if caveat := LISTED[run.model].caveat:
-        draft.metrics["caveat"] = caveat if getattr(method, "pretrained", True) else ""
+        draft.metrics["caveat"] = caveat if method.has_caveat else ""
     return draft._replace(files=[method.file, *draft.files])
 
 

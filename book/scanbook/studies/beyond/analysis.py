@@ -1,8 +1,6 @@
 """The leaderboard's cells in English, each with the parts that its one number would hide."""
 
 import math
-from statistics import fmean
-from typing import Any
 
 import pandas as pd
 
@@ -12,22 +10,15 @@ from scanbook.studies.beyond.experiments import BOARD, SPLITS, note_on
 from scanbook.studies.leaderboard.analysis import COLUMNS
 from scanbook.studies.leaderboard.experiments import CONTENDERS, Contender, published
 from scanlib.bench import listing
+from scanlib.bench.rows import overlap_in
 from scanlib.runs.records import Record
 from scanlib.runs.store import Store
 from scanlib.statistics import mean_and_sem
 
 
-def overlap(records: list[Record]) -> dict[str, Any]:
-    """How many test commands training has, and the percentage right of the others."""
-    if not (seen := records[0].metrics.get("seen_in_training")):
-        return {}
-    unseen = fmean(100 * record.metrics["unseen_accuracy"] for record in records)
-    return {"seen_in_training": seen, "unseen_accuracy": unseen}
-
-
 def parts_in_words(records: list[Record]) -> str:
     parts = [listing.kinds_in_words(records)]
-    if found := overlap(records):
+    if found := overlap_in([record.metrics for record in records]):
         seen, total = found["seen_in_training"], records[0].metrics["test_total"]
         parts.append(listing.overlap_in_words(seen, total, found["unseen_accuracy"] / 100))
     return "; ".join(filter(None, parts))

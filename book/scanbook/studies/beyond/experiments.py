@@ -70,9 +70,9 @@ ON_SCAN = {x: [leaderboard.CELLS[x, split] for split in leaderboard.SPLITS] for 
 
 def concurrence(first: ArrayLike, second: ArrayLike) -> float:
     """Kendall's tau-b: 1 if two lists of scores rank their methods alike, and −1 if in reverse."""
-    ahead, also = (np.sign(np.subtract.outer(x, x)) for x in (first, second))
-    untied = np.abs(ahead).sum() * np.abs(also).sum()
-    return float((ahead * also).sum() / np.sqrt(untied)) if untied else np.nan
+    from scipy.stats import kendalltau  # slow to import
+
+    return float(kendalltau(first, second).statistic)
 
 
 def _predicts_poorly(*cells: Sequence[Result]) -> Finding:

@@ -20,13 +20,13 @@ _MARKS += [f"† Under {FITTED}% right on its own training lines."]
 KEY = "  ".join(mark.replace(" ", "\N{NO-BREAK SPACE}") for mark in _MARKS)
 
 
-def heat_map(runs: pd.DataFrame, splits: dict[str, str] = SPLITS) -> Figure:
+def heat_map(runs: pd.DataFrame) -> Figure:
     """A row for each method among these runs, with a plain label and its marks."""
-    runs = runs[runs.split.isin([*splits])]
+    runs = runs[runs.split.isin([*SPLITS])]
     methods = list(runs.method.unique())
     cells = runs.groupby(["method", "split"])
     means, counts, fits = (
-        each.unstack().reindex(index=methods, columns=[*splits])
+        each.unstack().reindex(index=methods, columns=[*SPLITS])
         for each in (cells.test.mean(), cells.size(), cells.train.mean())
     )
     labels = (
@@ -50,7 +50,7 @@ def heat_map(runs: pd.DataFrame, splits: dict[str, str] = SPLITS) -> Figure:
             colour = plots.PAPER if method in OF_THE_PAPER else plots.GREY
             ax.text(-0.1, row + 0.42, name, ha="right", weight="bold", parse_math=False)
             ax.text(-0.1, row + 0.8, about.label, ha="right", size=plots.SMALL, color=colour)
-        ax.set_xticks(np.arange(len(splits)) + 0.5, [*splits.values()], rotation=90)
+        ax.set_xticks(np.arange(len(SPLITS)) + 0.5, [*SPLITS.values()], rotation=90)
         plots.footnote(figure, KEY)
         ax.set(yticks=[], xlabel="", ylabel="")
         ax.grid(False)
