@@ -116,6 +116,11 @@ class Chapter:
             print(progress.forecast([run.kind.estimate(usable)], self.jobs), flush=True)
         return run
 
+    @staticmethod
+    def offline(split: str) -> str:
+        """This split, unless a test is running the notebook, which must download nothing."""
+        return "miniscan" if _max_steps() else split
+
     def plan(
         self, split: Split, model: Any, protocol: Protocol | None = None, quietly: bool = False
     ) -> tuple[Split, Any, Protocol]:

@@ -19,6 +19,7 @@ ON_SCAN = {  # how long each network trains there
     "lexicon": ("updates", 3000),
 }
 SIXTHS = (1, 2, 4)  # of a network's training on SCAN, which has thirty times as many lines
+CHOSEN = dict(zip(ON_SCAN, (4, 4, 2, 4, 2), strict=True))  # as `choice` has them
 
 
 def _held_out(seed: int) -> Split:
@@ -33,6 +34,11 @@ def shorter(data: str | Data, name: str, sixths: int, seed: int = 0) -> Run:
     length, usual = ON_SCAN[name]
     settings = Learning(as_json({length: usual * sixths // 6}))  # which loads no PyTorch
     return replace(run_for(data, name, seed=seed), settings=settings)
+
+
+def in_words(name: str, sixths: int) -> str:
+    length, usual = ON_SCAN[name]
+    return f"{usual * sixths // 6:,} {length}"
 
 
 TRIED = {name: {n: shorter(HELD_OUT, name, n) for n in SIXTHS} for name in ON_SCAN}
