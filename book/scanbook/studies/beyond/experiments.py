@@ -20,7 +20,7 @@ from scanlib.runs.sweep import run_for
 
 SPLITS = {f"geoquery_{x.lower()}": x for x in ("standard", "template", "length", "TMCD")}
 SEEDS = range(3)
-SIXTHS = {"cnn": 4, "transformer": 4, "relative-transformer": 4}  # by `settings.choice`, in a pilot
+SIXTHS = dict(zip(settings.ON_SCAN, (4, 4, 2, 4, 2), strict=True))  # by `settings.choice`
 ON_THE_BOARD = [LOOK_UP, "nqg", "rules"]
 METHODS = [*ON_THE_BOARD, "overall-best", *SIXTHS]
 
