@@ -25,6 +25,7 @@ parts:
     chapters:
       - file: book/take_the_test
       - file: notebooks/exp19_people
+      - file: notebooks/exp17_beyond_scan
   - caption: What training teaches
     chapters:
       - file: notebooks/exp10_curriculum

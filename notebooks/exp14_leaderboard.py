@@ -393,20 +393,14 @@ chapter.say(
 #
 # Is SCAN only a toy? *GeoQuery* has 880 questions that people wrote, each with a database query. [The next chapter](exp15_rules.ipynb#on-english) describes
 # its four splits. Many questions are asked twice, so `look-up`, which only repeats what training says, is the score to beat. In brackets
-# is the score on the questions that training lacks. Here `nqg` has [its authors' settings for GeoQuery](../book/manual/methods.md#their-settings). The networks are not in this table yet.
+# is the score on the questions that training lacks.
 
 # %% tags=["remove-input"]
-geoquery = english.on_geoquery(store)
-chapter.table(english.table(geoquery))
-ours = geoquery.groupby(["method", "split"])[["test", "reached"]].mean()
-short = [experiments.published("nqg", x).mean - y for x, y in ours.test["nqg"].items()]
-lost = (ours.reached - ours.test)["nqg"]
+chapter.table(english.table(geoquery := english.runs_in(store)))
 chapter.say(
-    f"These are means of three runs, in percent. `nqg` is {min(short):.0f} to {max(short):.0f} points "
-    f"short of its authors' figures. Its perceptron, where they have BERT, passes over the right parse for {lost.min():.0f}% to {lost.max():.0f}% of the questions. "
-    "For the other questions that it misses, no parse is right. **Neither learner's scores are an independent test.** We added `nqg`'s check that an answer "
-    "is a valid query after reading a pilot's test errors, and developed `rules` on questions that three of the splits test.",
-    holds=0 < min(short) <= max(short) < 8 and max(short) < lost.max() + 2,
+    "These are means of three runs, in percent, with a dagger as on the map. **The scores of `nqg` and `rules` are no independent test,** since we had seen test questions while making them. "
+    "[A later chapter](exp17_beyond_scan.ipynb) has the settings, and asks whether a rank on SCAN predicts a rank here.",
+    holds={*geoquery.groupby(["method", "split"]).size()} == {3},
 )
 
 # %% [markdown]

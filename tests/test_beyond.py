@@ -6,7 +6,7 @@ import pytest
 
 import scanlib
 from scanbook import catalog
-from scanbook.studies.beyond import experiments, settings
+from scanbook.studies.beyond import experiments, questions, settings
 from scanbook.studies.beyond.runs import LOOK_UP, answering
 from scanlib.methods import nqg
 from scanlib.methods.qcfg import Grammar, Rule, X
@@ -71,3 +71,30 @@ def test_valid_answers_shun_a_token_where_training_never_has_it(tmp_path):
     first.save(tmp_path / "rules.json")
     for learner in first, nqg.NQG().load(tmp_path / "rules.json"):
         assert learner.predict(["a", "b a"]) == ["f ( c )", "f ( g ( c ) )"]
+
+
+def test_each_network_trains_for_as_long_as_the_held_out_lines_chose():
+    assert {x: settings.choice(Store.published(), x) for x in settings.TRIED} == settings.CHOSEN
+
+
+def test_a_question_has_the_first_kind_that_fits():
+    train = [("name rivers", "river"), ("list big states", "big state")]
+    kinds = {
+        ("name rivers", "lake"): questions.REPEAT,
+        ("show rivers", "river"): questions.UNKNOWN,
+        ("list rivers", "river"): questions.REWORDED,
+        ("name big rivers", "big river"): questions.NEW,
+    }
+    assert questions.kinds_in(scanlib.Split("few", train, [*kinds])) == kinds
+
+
+def test_the_stored_counts_of_questions_are_those_of_the_published_runs(benchmarks):
+    assert questions.stored() == questions.counted(Store.published())
+
+
+def test_the_kinds_of_question_add_up_to_each_method_s_score():
+    for method in experiments.RANKED:
+        runs = [run for split in experiments.SPLITS for run in experiments.CELLS[method, split]]
+        recorded = sum(x.record.metrics["test_correct"] for x in Store.published().results(runs))
+        counts = [x["right"] for x in questions.stored()["counts"] if x["method"] == method]
+        assert sum(counts) == recorded > 0

@@ -40,10 +40,12 @@ OUTSIDE_DATA = {
     "exp6_translation": ["tatoeba"],
     "exp14_leaderboard": ["official", "benchmarks"],
     "exp15_rules": ["official", "tatoeba"],
+    "exp17_beyond_scan": ["official", "benchmarks"],
     "exp19_people": ["people"],
     "exp11_input_structure": ["real_languages", "language_model"],
 }
-WITHOUT_A_CURVE = ["exp14_leaderboard", "exp15_rules", "exp19_people", "tutorial_own_model"]
+WITHOUT_A_CURVE = ["exp14_leaderboard", "exp15_rules", "exp17_beyond_scan", "exp19_people"]
+WITHOUT_A_CURVE += ["tutorial_own_model"]
 DEFAULTS = {"rerun": "one", "seed": 1000, "jobs": None, "output_dir": None, "trials": 100_000}
 
 
@@ -354,6 +356,8 @@ def test_rerun_all_draws_from_the_reader_s_own_runs(warm_clone, name, request):
     expected = 12 if name == "tutorial_own_model" else len(catalog.runs_of([name]))
     if name == "exp12_vars":
         expected -= 6  # its longer runs, once shortened, are its shorter ones
+    if name == "exp17_beyond_scan":
+        expected -= 8  # likewise two of the three lengths, for four networks
     assert len(trained_in(warm_clone)) == expected
     assert "not the paper's protocol" in log
 

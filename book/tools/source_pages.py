@@ -17,6 +17,7 @@ SOURCES = {
     "exp13_symbol_correctness": (f"{STUDIES}/symbols", "training"),
     "exp14_leaderboard": (METHODS, "cnn transformer syntactic_attention lexicon neural trainer"),
     "exp15_rules": (METHODS, "rules compression extraction nqg"),
+    "exp17_beyond_scan": (METHODS, "transformer lexicon neural trainer"),
     "exp19_people": (f"{STUDIES}/mlc", "network rows episodes training muon"),
 }
 

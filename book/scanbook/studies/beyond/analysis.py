@@ -1,4 +1,4 @@
-"""The leaderboard's cells in English, each with the parts that its one number would hide."""
+"""From the runs in English to their tables, with the parts that one number would hide."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -77,6 +77,12 @@ def on_both(runs: pd.DataFrame) -> pd.DataFrame:
     cells = runs.groupby(["method", "split"]).test.mean().unstack()
     scan, geoquery = cells.drop(columns=[*SPLITS]), cells[[*SPLITS]]
     return pd.DataFrame({"SCAN": scan.mean(axis=1), "GeoQuery": geoquery.mean(axis=1)})
+
+
+def short_of_published(means: pd.Series, method: str) -> pd.Series:
+    """On each split, the authors' figure less ours, from the means by method and split."""
+    theirs = {x: figure.mean for x in SPLITS if (figure := published(method, x))}
+    return pd.Series(theirs) - means[method]
 
 
 def lengths_tried(store: Store) -> pd.DataFrame:

@@ -4,29 +4,24 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from scanbook import plots
-from scanbook.studies.beyond.experiments import NETWORKS
+from scanbook.studies.beyond.experiments import NETWORKS, RANKED
 from scanbook.studies.beyond.runs import LOOK_UP
-
-GAP = 2.4  # points between two labels
 
 
 def against_scan(means: pd.DataFrame) -> Figure:
-    """The labels stand in one column, since the networks lie close together."""
-    ranked, floor = means.drop(LOOK_UP).sort_values("GeoQuery"), means.GeoQuery[LOOK_UP]
     with plots.grid_of_axes(1, height=3.9) as (figure, (ax,)):
+        floor = means.GeoQuery[LOOK_UP]
         ax.axhline(floor, color=plots.GREY, linestyle="--", linewidth=1)
-        ax.text(102, floor + 0.7, "looking the question up", ha="right", size=plots.SMALL)
-        height = floor
-        for method, (scan, geoquery) in ranked[["SCAN", "GeoQuery"]].iterrows():
-            is_network = method in NETWORKS
+        ax.text(102, floor + 0.8, "only repeating what training says", ha="right", size=plots.SMALL)
+        for method in RANKED:
+            point, is_network = (means.SCAN[method], means.GeoQuery[method]), method in NETWORKS
             colour, marker = plots.SERIES[0 if is_network else 1]
             family = "networks" if is_network else "learners of rules"
-            ax.plot(scan, geoquery, marker, color=colour, mec="black", ms=7, label=family)
-            height = max(geoquery, height + GAP)
-            line = {"arrowstyle": "-", "color": plots.GREY, "linewidth": 0.5, "relpos": (0, 0.5)}
-            place = {"xytext": (45, height), "va": "center", "size": plots.SMALL}
-            ax.annotate(str(method), (scan, geoquery), arrowprops=line, **place)
-        ax.set(xlim=(0, 104), ylim=(floor - 3, height + 3))
-        ax.set(xlabel="Accuracy on SCAN (%)", ylabel="Accuracy on GeoQuery (%)")
+            ax.plot(*point, marker, color=colour, mec="black", ms=7, label=family)
+            shift, side = (6, "left") if is_network else (-6, "right")
+            style = {"textcoords": "offset points", "ha": side, "va": "center"}
+            ax.annotate(method, point, (shift, 0), size=plots.SMALL, **style)
+        ax.set(xlim=(0, 104), xlabel="Accuracy on SCAN (%)", ylabel="Accuracy on GeoQuery (%)")
+        ax.grid(False)
         plots.legend(figure, [ax])
     return figure

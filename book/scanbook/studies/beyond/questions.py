@@ -68,12 +68,12 @@ def _answers_of(result: Result) -> tuple[Split, list[str | None]]:
 
 def _quoted(answers: pd.DataFrame) -> list[dict[str, Any]]:
     """The shortest question that is best for both families, for each alone, and for neither."""
-    answers = answers.assign(family=answers.method.isin(NETWORKS).map({True: 0, False: 1}))
-    shares = answers.groupby(["command", "actions", "family"]).right.mean().unstack().dropna()
+    answers = answers.assign(by_rules=~answers.method.isin(NETWORKS))
+    shares = answers.groupby(["command", "actions", "by_rules"]).right.mean().unstack().dropna()
     shares = shares.loc[sorted(shares.index, key=lambda line: (len(line[0].split()), line))]
     quoted = []
-    for signs in (1, 1), (1, -1), (-1, 1), (-1, -1):
-        question, query = (shares * signs).sum(axis=1).idxmax()
+    for signs in [1, 1], [1, -1], [-1, 1], [-1, -1]:
+        question, query = shares.dot(signs).idxmax()
         own = answers[(answers.command == question) & (answers.actions == query)]
         wrong = own.answer[~own.right & (own.answer != "")].mode()
         networks, rules = shares.loc[question, query]

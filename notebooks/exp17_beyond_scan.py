@@ -1,0 +1,251 @@
+# ---
+# jupyter:
+#   jupytext:
+#     cell_metadata_filter: tags,mystnb,-all
+#     formats: ipynb,py:percent
+#     notebook_metadata_filter: kernelspec,jupytext,-jupytext.text_representation
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # Does it carry over to English?
+#
+# The commonest objection to this whole book is that SCAN is a toy. So here [the leaderboard's methods](exp14_leaderboard.ipynb) learn from
+# questions that people wrote. Are the best on SCAN still the best?
+#
+# **Only in part. Our learner of rules is first on both, but its lead shrinks to a few points. And the networks that do best on SCAN
+# do no better here than a plain Transformer.**
+
+# %% tags=["parameters", "hide-input"]
+rerun = "one"  # "none" trains nothing; "all" trains every run of this chapter
+seed = 1000
+jobs = None  # runs at a time; None uses every core
+output_dir = None  # where runs and figures go; None is results/local
+method = "relative-transformer"  # or another of the five networks in scanlib.METHODS
+split = "geoquery_template"  # a name that scanlib.load_split knows
+updates = 300
+
+# %% tags=["remove-cell"]
+import pandas as pd
+
+from scanbook.chapter import Chapter
+from scanbook.studies.beyond import analysis, experiments, pictures, questions, settings
+from scanbook.studies.leaderboard import pictures as board
+
+chapter = Chapter(
+    "exp17_beyond_scan",
+    rerun=rerun,
+    seed=seed,
+    jobs=jobs,
+    output_dir=output_dir,
+    own=["method", "split", "updates"],
+)
+chapter.check_choice("method", method, settings.CHOSEN)
+store, split = chapter.store(), chapter.offline(split)
+runs = analysis.runs_in(store)
+both = pd.concat([runs, analysis.runs_in(store, experiments.ON_SCAN)])
+means, cells = analysis.on_both(both), runs.groupby(["method", "split"]).test.mean()
+networks, best_two = means.loc[experiments.NETWORKS], ["syntactic-attention", "lexicon"]
+lead = means.loc["rules"] - networks.max()
+chapter.check(
+    "`rules` is first on both, by less on GeoQuery. There SCAN's best networks lose their lead.",
+    {*means.idxmax()} == {"rules"}
+    and lead.GeoQuery < 10 < 50 < lead.SCAN
+    and {*networks.SCAN.nlargest(2).index} == {*best_two}
+    and means.GeoQuery[best_two].max() < means.GeoQuery["transformer"],
+)
+
+# %% tags=["remove-input"] mystnb={"image": {"alt": "Each method's accuracy on SCAN against its accuracy on GeoQuery. They spread widely on SCAN, and lie close together on GeoQuery."}}
+chapter.show("against_scan", pictures.against_scan(means), both)
+
+# %% [markdown] tags=["caption"]
+# *Mean test accuracy over SCAN's seven hard splits, and over GeoQuery's four. All but `overall-best`, `cnn` and `rules` are reduced versions.
+# SCAN's test scores had a say in every method, and we saw GeoQuery's test questions while making `nqg` and `rules`.*
+
+# %% [markdown]
+# ## The questions
+#
+# *GeoQuery* (Zelle and Mooney, 1996) has 880 questions on the geography of the United States, each with a query that would fetch its answer from a database.
+# A learner reads the question, and must write the query exactly. Names of places are replaced by `m0`. We use the four splits of
+# [Shaw and colleagues (2021)](https://arxiv.org/abs/2010.12725), which [the chapter on rules](exp15_rules.ipynb#on-english) describes.
+# It differs from SCAN in three ways: there are only 440 to 600 training lines, one meaning has many wordings, and the test has words that training lacks.
+#
+# ## Do it once
+#
+# This **downloads two small files** from GitHub, the first time: [the corpus and the split](../book/manual/own_data.md#official-files).
+# The *template* split tests only queries that training lacks. To be quick, the network trains for less time than in the published runs.
+
+# %% tags=["once", "nbval-ignore-output"]
+from dataclasses import replace
+
+import scanlib
+
+if rerun == "one":
+    data, learner = scanlib.load_split(split), replace(scanlib.METHODS[method], updates=updates)
+    print(data)
+
+# %% tags=["nbval-ignore-output", "remove-cell"]
+if rerun == "one":
+    data, learner, _ = chapter.plan(data, learner)  # unchanged, unless a test shortens them
+
+# %% tags=["once", "nbval-ignore-output"]
+if rerun == "one":
+    record = scanlib.train(data, learner, seed=seed, out=output_dir, force=True)
+    score = scanlib.score(record, data)
+    print(f"Right: {score.correct:,} of {score.total:,}.")
+
+# %% tags=["nbval-ignore-output", "remove-cell"]
+if rerun == "one":
+    chapter.report(record)
+
+# %% [markdown]
+# ## Does the rank carry over?
+#
+# *Kendall's tau* compares two rankings. Take every pair of methods, and ask whether both benchmarks put the same one ahead. Tau is the share of pairs on which they
+# agree, less the share on which they disagree: 1 for the same order, and about 0 for unrelated ones. Before testing any network on GeoQuery, we predicted that it would be under 0.7.
+
+# %% tags=["remove-input"]
+ranked = means.loc[experiments.RANKED]
+tau, low, high = experiments.concurrence_with_interval(ranked.SCAN, ranked.GeoQuery)
+chapter.say(
+    f"Over our eight methods **tau is {tau:.2f}, with a 95% interval from {low:.2f} to {high:.2f}.** The interval comes from drawing eight methods from these again, at random. "
+    "It is so wide that our prediction is neither borne out nor refuted: eight methods are too few. "
+    f"Among the six networks alone, tau is {experiments.concurrence(networks.SCAN, networks.GeoQuery):.2f}.",
+    holds=low < tau < 0.7 < high,
+)
+gain = means.loc[best_two].mean() - means.loc["transformer"]
+chapter.say(
+    f"The sizes of the gaps say more. `rules` leads the best network by {lead.SCAN:.0f} points on SCAN, and by {lead.GeoQuery:.0f} here. `syntactic-attention` and `lexicon` are built so that "
+    f"one word stands for one action. That puts them on average {gain.SCAN:.0f} points ahead of `transformer` on SCAN, and {-gain.GeoQuery:.0f} behind it here.",
+    holds=gain.GeoQuery < 0 < gain.SCAN,
+)
+long = cells.xs("geoquery_length", level="split")
+chapter.say(
+    f"One lesson does carry over. On longer questions than any in training, no network gets more than {long[experiments.NETWORKS].max():.0f}%, and both learners of rules get at least "
+    f"{long[['nqg', 'rules']].min():.0f}%. [The leaderboard](exp14_leaderboard.ipynb#on-english) has every split's scores.",
+    holds=long[experiments.NETWORKS].max() + 5 < long[["nqg", "rules"]].min(),
+)
+
+# %% [markdown]
+# ## What goes right and wrong
+#
+# We sort each test question into the first of four kinds that fits it. It *repeats* a training question. Or it has an *unknown word*. Or it
+# *rewords* a query that training has. Or it needs a *new query*, built from known words. Only that last kind is SCAN's test.
+
+# %% tags=["remove-input"]
+found = questions.counted(store) if chapter.rerun == "all" else questions.stored()
+kinds, counts = analysis.by_kind(found["counts"]), pd.DataFrame(found["counts"])
+chapter.table(kinds.map("{:.0f}".format).rename(index="`{}`".format).reset_index(names="Method"))
+shares = counts.groupby("kind").total.sum().reindex(questions.KINDS) / counts.total.sum()
+unknown, new = kinds[questions.UNKNOWN], kinds[questions.NEW]
+chapter.say(
+    f"These are percentages right, over all four splits. New queries are {shares[questions.NEW]:.0%} of the questions, and there the methods differ most: from {new.min():.0f}% to {new.max():.0f}%. "
+    f"Another {shares[questions.UNKNOWN]:.0%} have an unknown word, and no method gets more than {unknown.max():.0f}% of those. "
+    "That is a gap in vocabulary, which no skill at composing can fill.",
+    holds=(kinds.max() - kinds.min()).idxmax() == questions.NEW and unknown.max() < 25,
+)
+
+# %% [markdown]
+# Here are four questions from the template split's test, by the authors of GeoQuery. Each is the shortest that suits both families of learner best, or one alone, or neither.
+
+# %% tags=["remove-input"]
+for each in found["quoted"]:
+    lines = [f"Right: `{each['query']}`"]
+    lines += [f"Commonest error: `{each['wrong']}`"] * bool(each["wrong"])
+    chapter.say(
+        f'**"{each["question"]}"** is right in {each["networks"]}% of the networks\' runs, and in {each["rules"]}% of those of the learners of rules.\n\n- '
+        + "\n- ".join(lines),
+        holds=each["query"] != each["wrong"],
+    )
+
+# %% [markdown]
+# ## Beside the published figures
+#
+# Shaw and colleagues ran two of our methods on these splits. Ours are stand-ins: `syntactic-attention` is narrower and trains for less time,
+# and `nqg` ranks its parses with a perceptron, where they have the pretrained network BERT.
+
+# %% tags=["remove-input"] mystnb={"image": {"alt": "Every run of syntactic-attention and of nqg on GeoQuery's four splits, beside the published figures."}}
+compared = runs[runs.method.isin(["syntactic-attention", "nqg"])]
+chapter.show("published", board.seeds(compared, experiments.SPLITS), compared)
+
+# %% [markdown] tags=["caption"]
+# *Dots are our runs, and bars are their mean ± SEM.*
+
+# %% tags=["remove-input"]
+short = analysis.short_of_published(cells, "nqg")
+lost = (runs.reached - runs.test)[runs.method == "nqg"].groupby(runs.split).mean()
+chapter.say(
+    f"`nqg` is {short.min():.0f} to {short.max():.0f} points short of its authors' figures. Its perceptron passes over the right parse for {lost.min():.0f}% to {lost.max():.0f}% of the questions. "
+    "For the others that it misses, no parse is right. It has [their settings](../book/manual/methods.md#their-settings), and our own check that an answer is a valid query, "
+    "which we added after reading a pilot's test errors.",
+    holds=0 < short.min() <= short.max() < 8 and short.max() < lost.max() + 2,
+)
+short = analysis.short_of_published(cells, "syntactic-attention")
+chapter.say(
+    f"`syntactic-attention` is {short['geoquery_template']:.0f} points short on the template split. Its training may be too short: on held-out lines it was still improving at the longest that we tried. "
+    f"On TMCD the published figure is 0, although repeating what training says would get {cells['look-up', 'geoquery_tmcd']:.0f}%. So we suspect a fault in that run, and not in ours.",
+    holds=short["geoquery_template"] > 0 and short["geoquery_tmcd"] < -30,
+)
+
+# %% [markdown]
+# ## A side question: how long does each network train?
+#
+# `overall-best` follows the SCAN paper's protocol. The others keep their settings for SCAN, but for the length of training. To choose that, we held out a quarter of the standard
+# split's distinct training questions, and tried three lengths at one seed. We took the shortest that gets 95% of its training lines, and is within 3 points of the
+# best on the held-out ones; or else the longest. The four splits divide the same questions, so the other three test some of those held-out lines.
+
+# %% tags=["remove-input"]
+chapter.table(analysis.lengths_tried(store))
+chapter.check(
+    "The bold lengths are those that the rule chooses.",
+    {name: settings.choice(store, name) for name in settings.CHOSEN} == settings.CHOSEN,
+)
+
+# %% [markdown]
+# ## What it means
+#
+# SCAN shows what a learner cannot do, but a high score there promises little elsewhere. A method can gain much from matching SCAN's one simple shape, and nothing from it in English.
+# Shaw and colleagues concluded the same, as did [Sun, Williams and Hupkes (2023)](https://arxiv.org/abs/2310.17514) over four benchmarks.
+# So test a new method on a second benchmark. In scanlib that is [one more name in `compare`](../book/manual/comparing.md).
+#
+# GeoQuery is small too, and has one subject. On COGS, a larger test in generated English, we have run [only `rules`](exp15_rules.ipynb#on-english).
+#
+# ## The claims, scored
+#
+# The [scorecard](../book/scorecard.md) explains the verdicts.
+
+# %% tags=["remove-input"]
+chapter.show_claims()
+
+# %% [markdown]
+# ## Rerun it
+#
+# ```bash
+# papermill notebooks/exp17_beyond_scan.ipynb results/local/exp17_beyond_scan.ipynb --log-output
+# ```
+#
+# It took <!-- generated: time_exp17_beyond_scan --><!-- end -->.
+# Try `-p method lexicon -p updates 1000`, or `-p split geoquery_length`. With `-p rerun none`, nothing is downloaded.
+#
+# ## Exercises
+#
+# 1. How would you score a learner on GeoQuery's standard split, so that remembering earns nothing?
+#
+#    <details><summary>Solution</summary>
+#
+#    Leave out the test questions that training has. `score.unseen_accuracy` does that, and `score.seen_in_training` counts them.
+#    Remembering a query still helps with its other wordings. The template split rules that out too.
+#
+#    </details>
+#
+# 2. Two benchmarks rank four methods A, B, C, D and B, A, C, D. What is tau?
+#
+#    <details><summary>Solution</summary>
+#
+#    Four methods make six pairs. The benchmarks disagree on A and B, and agree on the other five. So tau is (5 − 1) / 6, or 0.67.
+#    With so few methods, one swap moves it far.
+#
+#    </details>
