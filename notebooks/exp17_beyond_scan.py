@@ -45,24 +45,29 @@ chapter = Chapter(
 )
 chapter.check_choice("method", method, settings.CHOSEN)
 store, split = chapter.store(), chapter.offline(split)
-runs = analysis.runs_in(store)
-both = pd.concat([runs, analysis.runs_in(store, experiments.ON_SCAN)])
+runs, on_scan = analysis.runs_in(store), analysis.runs_in(store, experiments.ON_SCAN)
+both = pd.concat([runs, on_scan])
 means, cells = analysis.on_both(both), runs.groupby(["method", "split"]).test.mean()
 networks, best_two = means.loc[experiments.NETWORKS], ["syntactic-attention", "lexicon"]
-lead = means.loc["rules"] - networks.max()
+lead, stuck = means.loc["rules"] - networks.max(), runs[runs.train == 0]
+chapter.check(
+    "Four runs learned nothing, all of `syntactic-attention`.",
+    [*stuck.method] == ["syntactic-attention"] * 4,
+)
+without = analysis.on_both(pd.concat([runs.drop(stuck.index), on_scan])).loc[experiments.RANKED]
 chapter.check(
     "`rules` is first on both, by less on GeoQuery. There SCAN's best networks lose their lead.",
     {*means.idxmax()} == {"rules"}
     and lead.GeoQuery < 10 < 50 < lead.SCAN
     and {*networks.SCAN.nlargest(2).index} == {*best_two}
-    and means.GeoQuery[best_two].max() < means.GeoQuery["transformer"],
+    and without.GeoQuery[best_two].max() < means.GeoQuery["transformer"],
 )
 
 # %% tags=["remove-input"] mystnb={"image": {"alt": "Each method's accuracy on SCAN against its accuracy on GeoQuery. They spread widely on SCAN, and lie close together on GeoQuery."}}
 chapter.show("against_scan", pictures.against_scan(means), both)
 
 # %% [markdown] tags=["caption"]
-# *Mean test accuracy over SCAN's seven hard splits, and over GeoQuery's four. All but `overall-best`, `cnn` and `rules` are reduced versions.
+# *Mean test accuracy over SCAN's seven hard splits, and over GeoQuery's four. Four of `syntactic-attention`'s twelve runs learned nothing, and count as 0. All but `overall-best`, `cnn` and `rules` are reduced versions.
 # SCAN's test scores had a say in every method, and we saw GeoQuery's test questions while making `nqg` and `rules`.*
 
 # %% [markdown]
@@ -113,13 +118,13 @@ tau, low, high = experiments.concurrence_with_interval(ranked.SCAN, ranked.GeoQu
 chapter.say(
     f"Over our eight methods **tau is {tau:.2f}, with a 95% interval from {low:.2f} to {high:.2f}.** The interval comes from drawing eight methods from these again, at random. "
     "It is so wide that our prediction is neither borne out nor refuted: eight methods are too few. "
-    f"Among the six networks alone, tau is {experiments.concurrence(networks.SCAN, networks.GeoQuery):.2f}.",
+    f"Without the four runs that learned nothing, tau is {experiments.concurrence(without.SCAN, without.GeoQuery):.2f}.",
     holds=low < tau < 0.7 < high,
 )
-gain = means.loc[best_two].mean() - means.loc["transformer"]
+gain = without.loc[best_two].mean() - without.loc["transformer"]
 chapter.say(
     f"The sizes of the gaps say more. `rules` leads the best network by {lead.SCAN:.0f} points on SCAN, and by {lead.GeoQuery:.0f} here. `syntactic-attention` and `lexicon` are built so that "
-    f"one word stands for one action. That puts them on average {gain.SCAN:.0f} points ahead of `transformer` on SCAN, and {-gain.GeoQuery:.0f} behind it here.",
+    f"one word stands for one action. That puts them on average {gain.SCAN:.0f} points ahead of `transformer` on SCAN, and {-gain.GeoQuery:.0f} behind it here, even without those four runs.",
     holds=gain.GeoQuery < 0 < gain.SCAN,
 )
 long = cells.xs("geoquery_length", level="split")
@@ -142,10 +147,10 @@ chapter.table(kinds.map("{:.0f}".format).rename(index="`{}`".format).reset_index
 shares = counts.groupby("kind").total.sum().reindex(questions.KINDS) / counts.total.sum()
 unknown, new = kinds[questions.UNKNOWN], kinds[questions.NEW]
 chapter.say(
-    f"These are percentages right, over all four splits. New queries are {shares[questions.NEW]:.0%} of the questions, and there the methods differ most: from {new.min():.0f}% to {new.max():.0f}%. "
+    f"These are percentages right, over all runs on the four splits. New queries are {shares[questions.NEW]:.0%} of the questions, and the best method gets only {new.max():.0f}% of them. "
     f"Another {shares[questions.UNKNOWN]:.0%} have an unknown word, and no method gets more than {unknown.max():.0f}% of those. "
     "That is a gap in vocabulary, which no skill at composing can fill.",
-    holds=(kinds.max() - kinds.min()).idxmax() == questions.NEW and unknown.max() < 25,
+    holds=new.max() < 70 and unknown.max() < 25,
 )
 
 # %% [markdown]
@@ -183,11 +188,13 @@ chapter.say(
     "which we added after reading a pilot's test errors.",
     holds=0 < short.min() <= short.max() < 8 and short.max() < lost.max() + 2,
 )
-short = analysis.short_of_published(cells, "syntactic-attention")
+learned = runs.drop(stuck.index).groupby(["method", "split"]).test.mean()
+short = analysis.short_of_published(learned, "syntactic-attention")
 chapter.say(
-    f"`syntactic-attention` is {short['geoquery_template']:.0f} points short on the template split. Its training may be too short: on held-out lines it was still improving at the longest that we tried. "
-    f"On TMCD the published figure is 0, although repeating what training says would get {cells['look-up', 'geoquery_tmcd']:.0f}%. So we suspect a fault in that run, and not in ours.",
-    holds=short["geoquery_template"] > 0 and short["geoquery_tmcd"] < -30,
+    "`syntactic-attention` has one run on each split that gets no line right, even in training. Its loss stops falling within the first updates. In those runs' weights we found "
+    "the attention fixed on one place, so that it writes brackets without end. The published 0 on TMCD may be such a run. "
+    f"Our other runs are {short['geoquery_standard']:.0f} points short on the standard split, and {short['geoquery_template']:.0f} on template. On held-out lines, ours was still improving at the longest training that we tried.",
+    holds={*stuck.split} == {*experiments.SPLITS} and short.iloc[:2].min() > 0,
 )
 
 # %% [markdown]
