@@ -110,7 +110,7 @@ if rerun == "one":
 # ## Does the rank carry over?
 #
 # *Kendall's tau* compares two rankings. Take every pair of methods, and ask whether both benchmarks put the same one ahead. Tau is the share of pairs on which they
-# agree, less the share on which they disagree: 1 for the same order, and about 0 for unrelated ones. Before testing any network on GeoQuery, we predicted that it would be under 0.7.
+# agree, less the share on which they disagree: 1 for the same order, and about 0 for unrelated ones. After testing the learners of rules on GeoQuery, but before any network, we predicted that it would be under 0.7.
 
 # %% tags=["remove-input"]
 ranked = means.loc[experiments.RANKED]
@@ -129,7 +129,7 @@ chapter.say(
 )
 long = cells.xs("geoquery_length", level="split")
 chapter.say(
-    f"One lesson does carry over. On longer questions than any in training, no network gets more than {long[experiments.NETWORKS].max():.0f}%, and both learners of rules get at least "
+    f"One lesson does carry over. On longer questions than any in training, no network averages more than {long[experiments.NETWORKS].max():.0f}%, and both learners of rules average at least "
     f"{long[['nqg', 'rules']].min():.0f}%. [The leaderboard](exp14_leaderboard.ipynb#on-english) has every split's scores.",
     holds=long[experiments.NETWORKS].max() + 5 < long[["nqg", "rules"]].min(),
 )
@@ -154,7 +154,7 @@ chapter.say(
 )
 
 # %% [markdown]
-# Here are four questions from the template split's test, by the authors of GeoQuery. Each is the shortest that suits both families of learner best, or one alone, or neither.
+# Here are four questions of the template split's test, quoted from Zelle and Mooney's corpus. Each is the shortest that suits both families of learner best, or one alone, or neither.
 
 # %% tags=["remove-input"]
 for each in found["quoted"]:
