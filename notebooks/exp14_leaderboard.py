@@ -398,7 +398,7 @@ chapter.say(
 # %% tags=["remove-input"]
 chapter.table(english.table(geoquery := english.runs_in(store)))
 chapter.say(
-    "These are means of three runs, in percent, with a dagger as on the map. **The scores of `nqg` and `rules` are no independent test,** since we had seen test questions while making them. "
+    "These are means of three runs, in percent, with a dagger as on the map. The methods with a star there are reduced here too. **The scores of `nqg` and `rules` are no independent test,** since we had seen test questions while making them. "
     "[A later chapter](exp17_beyond_scan.ipynb) has the settings, and asks whether a rank on SCAN predicts a rank here.",
     holds={*geoquery.groupby(["method", "split"]).size()} == {3},
 )

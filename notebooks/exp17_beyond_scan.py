@@ -67,10 +67,12 @@ chapter.check(
 chapter.show("against_scan", pictures.against_scan(means), both)
 
 # %% [markdown] tags=["caption"]
-# *Mean test accuracy over SCAN's seven hard splits, and over GeoQuery's four. Four of `syntactic-attention`'s twelve runs learned nothing, and count as 0. All but `overall-best`, `cnn` and `rules` are reduced versions.
-# SCAN's test scores had a say in every method, and we saw GeoQuery's test questions while making `nqg` and `rules`.*
+# *Mean test accuracy over SCAN's seven hard splits, and over GeoQuery's four. Four of `syntactic-attention`'s twelve runs learned nothing, and count as 0.*
 
 # %% [markdown]
+# All but `overall-best`, `cnn` and `rules` are reduced versions of the published methods. SCAN's test scores had a say in every one,
+# and we saw GeoQuery's test questions while making `nqg` and `rules`.
+#
 # ## The questions
 #
 # *GeoQuery* (Zelle and Mooney, 1996) has 880 questions on the geography of the United States, each with a query that would fetch its answer from a database.
@@ -154,12 +156,12 @@ chapter.say(
 )
 
 # %% [markdown]
-# Here are four questions of the template split's test, quoted from Zelle and Mooney's corpus. Each is the shortest that suits both families of learner best, or one alone, or neither.
+# Here are four questions of the template split's test, quoted from Zelle and Mooney's corpus, with the spaces of their queries left out. Each is the shortest that suits both families of learner best, or one alone, or neither.
 
 # %% tags=["remove-input"]
 for each in found["quoted"]:
-    lines = [f"Right: `{each['query']}`"]
-    lines += [f"Commonest error: `{each['wrong']}`"] * bool(each["wrong"])
+    lines = [f"Right: `{each['query'].replace(' ', '')}`"]
+    lines += [f"Commonest error: `{each['wrong'].replace(' ', '')}`"] * bool(each["wrong"])
     chapter.say(
         f'**"{each["question"]}"** is right in {each["networks"]}% of the networks\' runs, and in {each["rules"]}% of those of the learners of rules.\n\n- '
         + "\n- ".join(lines),

@@ -19,7 +19,7 @@ SCAN_LENGTH, LENGTH = [15.2, 20.3, 14.4, 3.3, 100], [23.6, 9.3, 39.1, 36.8, 37.4
 SCAN_MCD, TMCD = [2.9, 2.0, 15.4, 11.6, 100], [0.0, 32.3, 54.3, 51.6, 41.1]
 
 
-def test_concurrence_is_kendall_s_tau_b():
+def test_concurrence_on_published_scores_is_as_worked_out_on_paper():
     assert experiments.concurrence(SCAN_LENGTH, LENGTH) == pytest.approx(-0.2)
     assert experiments.concurrence(SCAN_MCD, TMCD) == pytest.approx(0.4)
 

@@ -99,4 +99,4 @@ def lengths_tried(store: Store) -> pd.DataFrame:
 def by_kind(counts: list[dict[str, Any]]) -> pd.DataFrame:
     """From `questions.counted`: each method's percentage right on each kind of question."""
     rows = pd.DataFrame(counts).set_index(["method", "kind"])
-    return (100 * rows.right / rows.total).unstack().reindex(index=RANKED, columns=KINDS)
+    return (100 * rows.right / rows.total).unstack().reindex(index=RANKED, columns=KINDS[::-1])

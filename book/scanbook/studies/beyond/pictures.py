@@ -19,8 +19,8 @@ def against_scan(means: pd.DataFrame) -> Figure:
             family = "networks" if is_network else "learners of rules"
             ax.plot(*point, marker, color=colour, mec="black", ms=7, label=family)
             shift, side = (6, "left") if is_network else (-6, "right")
-            style = {"textcoords": "offset points", "ha": side, "va": "center"}
-            ax.annotate(method, point, (shift, 0), size=plots.SMALL, **style)
+            label = ax.annotate(method, point, (shift, 0), textcoords="offset points")
+            label.set(horizontalalignment=side, verticalalignment="center", size=plots.SMALL)
         ax.set(xlim=(0, 104), xlabel="Accuracy on SCAN (%)", ylabel="Accuracy on GeoQuery (%)")
         ax.grid(False)
         plots.legend(figure, [ax])
