@@ -54,7 +54,8 @@ chapter.check(
     "Four runs learned nothing, all of `syntactic-attention`.",
     [*stuck.method] == ["syntactic-attention"] * 4,
 )
-without = analysis.on_both(pd.concat([runs.drop(stuck.index), on_scan])).loc[experiments.RANKED]
+learned = runs.assign(test=runs.test.drop(stuck.index))
+without = analysis.on_both(pd.concat([learned, on_scan])).loc[experiments.RANKED]
 chapter.check(
     "`rules` is first on both, by less on GeoQuery. There SCAN's best networks lose their lead.",
     {*means.idxmax()} == {"rules"}
@@ -182,7 +183,7 @@ chapter.show("published", board.seeds(compared, experiments.SPLITS), compared)
 # *Dots are our runs, and bars are their mean ± SEM.*
 
 # %% tags=["remove-input"]
-short = analysis.short_of_published(cells, "nqg")
+short = analysis.short_of_published(runs, "nqg")
 lost = (runs.reached - runs.test)[runs.method == "nqg"].groupby(runs.split).mean()
 chapter.say(
     f"`nqg` is {short.min():.0f} to {short.max():.0f} points short of its authors' figures. Its perceptron passes over the right parse for {lost.min():.0f}% to {lost.max():.0f}% of the questions. "
@@ -190,13 +191,13 @@ chapter.say(
     "which we added after reading a pilot's test errors.",
     holds=0 < short.min() <= short.max() < 8 and short.max() < lost.max() + 2,
 )
-learned = runs.drop(stuck.index).groupby(["method", "split"]).test.mean()
 short = analysis.short_of_published(learned, "syntactic-attention")
 chapter.say(
     "`syntactic-attention` has one run on each split that gets no line right, even in training. Its loss stops falling within the first updates. In those runs' weights we found "
     "the attention fixed on one place, so that it writes brackets without end. The published 0 on TMCD may be such a run. "
     f"Our other runs are {short['geoquery_standard']:.0f} points short on the standard split, and {short['geoquery_template']:.0f} on template. On held-out lines, ours was still improving at the longest training that we tried.",
-    holds={*stuck.split} == {*experiments.SPLITS} and short.iloc[:2].min() > 0,
+    holds={*stuck.split} == {*experiments.SPLITS}
+    and short[["geoquery_standard", "geoquery_template"]].min() > 0,
 )
 
 # %% [markdown]

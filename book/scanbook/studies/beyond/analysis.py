@@ -79,10 +79,10 @@ def on_both(runs: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame({"SCAN": scan.mean(axis=1), "GeoQuery": geoquery.mean(axis=1)})
 
 
-def short_of_published(means: pd.Series, method: str) -> pd.Series:
-    """On each split, the authors' figure less ours, from the means by method and split."""
+def short_of_published(runs: pd.DataFrame, method: str) -> pd.Series:
+    """On each split, the authors' figure less the mean of ours."""
     theirs = {x: figure.mean for x in SPLITS if (figure := published(method, x))}
-    return pd.Series(theirs) - means[method]
+    return pd.Series(theirs) - runs[runs.method == method].groupby("split").test.mean()
 
 
 def lengths_tried(store: Store) -> pd.DataFrame:
