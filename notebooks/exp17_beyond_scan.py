@@ -160,13 +160,14 @@ chapter.say(
 # Here are four questions of the template split's test, quoted from Zelle and Mooney's corpus, with the spaces of their queries left out. Each is the shortest that suits both families of learner best, or one alone, or neither.
 
 # %% tags=["remove-input"]
-for each in found["quoted"]:
+suited = [(True, True), (True, False), (False, True), (False, False)]
+for each, families in zip(found["quoted"], suited, strict=True):
     lines = [f"Right: `{each['query'].replace(' ', '')}`"]
     lines += [f"Commonest error: `{each['wrong'].replace(' ', '')}`"] * bool(each["wrong"])
     chapter.say(
         f'**"{each["question"]}"** is right in {each["networks"]}% of the networks\' runs, and in {each["rules"]}% of those of the learners of rules.\n\n- '
         + "\n- ".join(lines),
-        holds=each["query"] != each["wrong"],
+        holds=(each["networks"] > 50, each["rules"] > 50) == families,
     )
 
 # %% [markdown]
@@ -218,7 +219,7 @@ chapter.check(
 # ## What it means
 #
 # SCAN shows what a learner cannot do, but a high score there promises little elsewhere. A method can gain much from matching SCAN's one simple shape, and nothing from it in English.
-# Shaw and colleagues concluded the same, as did [Sun, Williams and Hupkes (2023)](https://arxiv.org/abs/2310.17514) over four benchmarks.
+# Shaw and colleagues also found that ranks change from one benchmark to another, as did [Sun, Williams and Hupkes (2023)](https://arxiv.org/abs/2310.17514).
 # So test a new method on a second benchmark. In scanlib that is [one more name in `compare`](../book/manual/comparing.md).
 #
 # GeoQuery is small too, and has one subject. On COGS, a larger test in generated English, we have run [only `rules`](exp15_rules.ipynb#on-english).
