@@ -22,6 +22,8 @@ SCAN_MCD, TMCD = [2.9, 2.0, 15.4, 11.6, 100], [0.0, 32.3, 54.3, 51.6, 41.1]
 def test_concurrence_on_published_scores_is_as_worked_out_on_paper():
     assert experiments.concurrence(SCAN_LENGTH, LENGTH) == pytest.approx(-0.2)
     assert experiments.concurrence(SCAN_MCD, TMCD) == pytest.approx(0.4)
+    tied = [1, 1, 2, 3, 3], [2, 1, 2, 5, 4]  # of 10 pairs 7 agree, and 2 and 1 are tied
+    assert experiments.concurrence(*tied) == pytest.approx(7 / (8 * 9) ** 0.5)
 
 
 def test_the_shorter_runs_are_shares_of_each_network_s_own_training():

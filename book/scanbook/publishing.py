@@ -4,7 +4,6 @@ import json
 import math
 from collections import defaultdict
 from collections.abc import Iterator
-from statistics import fmean
 from typing import Any
 
 from scanbook import catalog
@@ -67,8 +66,7 @@ def _comparisons(published: Store) -> Iterator[dict[str, Any]]:
     for (split, model), entries in sorted(rows.items(), key=lambda x: order.index(x[0][1])):
         runs = dict.fromkeys(run for entry in entries for run in entry.runs)
         if records := [result.record for result in published.results(runs)]:
-            fit = fmean(100 * x.metrics.get("train_accuracy", math.nan) for x in records)
-            notes = [entries[0].note, analysis.unfitted(fit), in_english.parts_in_words(records)]
+            notes = [entries[0].note, in_english.parts_in_words(records)]
             row = row_of(split, model, "scanlib", records, notes)
             row |= overlap_in([record.metrics for record in records])
             is_variant = entries[0].is_variant or model not in (*CONTENDERS, LOOK_UP)

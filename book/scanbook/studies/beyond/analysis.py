@@ -23,7 +23,9 @@ from scanlib.statistics import mean_and_sem
 
 
 def parts_in_words(records: list[Record]) -> str:
-    parts = [listing.kinds_in_words(records)]
+    """What the mean of these runs would hide."""
+    fit = fmean(_percent(record, "train") for record in records)
+    parts = [unfitted(fit), listing.kinds_in_words(records)]
     if found := overlap_in([record.metrics for record in records]):
         seen, total = found["seen_in_training"], records[0].metrics["test_total"]
         parts.append(listing.overlap_in_words(seen, total, found["unseen_accuracy"] / 100))
@@ -35,9 +37,7 @@ def cells(store: Store) -> pd.DataFrame:
     rows = []
     for (method, split), runs in BOARD.items():
         if results := store.results(runs):
-            records = [result.record for result in results]
-            fit = fmean(_percent(record, "train") for record in records)
-            notes = note_on(method, split), unfitted(fit), parts_in_words(records)
+            notes = note_on(method, split), parts_in_words([x.record for x in results])
             given = CONTENDERS.get(method, Contender("")).given
             given += f" ({'; '.join(filter(None, notes))})" if any(notes) else ""
             theirs = figure.mean if (figure := published(method, split)) else math.nan

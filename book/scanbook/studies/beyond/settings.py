@@ -29,16 +29,21 @@ def _held_out(seed: int) -> Split:
 HELD_OUT = Data("geoquery_held_out", _held_out, base="geoquery_standard", derived=True)
 
 
+def _length(name: str, sixths: int) -> tuple[str, int]:
+    unit, usual = ON_SCAN[name]
+    return unit, usual * sixths // 6
+
+
 def shorter(data: str | Data, name: str, sixths: int, seed: int = 0) -> Run:
     """A network with its settings for SCAN, but for the length of its training."""
-    length, usual = ON_SCAN[name]
-    settings = Learning(as_json({length: usual * sixths // 6}))  # which loads no PyTorch
+    unit, length = _length(name, sixths)
+    settings = Learning(as_json({unit: length}))  # which loads no PyTorch
     return replace(run_for(data, name, seed=seed), settings=settings)
 
 
 def in_words(name: str, sixths: int) -> str:
-    length, usual = ON_SCAN[name]
-    return f"{usual * sixths // 6:,} {length}"
+    unit, length = _length(name, sixths)
+    return f"{length:,} {unit}"
 
 
 TRIED = {name: {n: shorter(HELD_OUT, name, n) for n in SIXTHS} for name in ON_SCAN}
