@@ -1,0 +1,26 @@
+"""Compact networks on COGS. Their settings were fixed on its dev file, before any test."""
+
+from dataclasses import replace
+
+from scanlib.runs.learners import Learning
+from scanlib.runs.parameters import as_json
+from scanlib.runs.run import Run
+from scanlib.runs.sweep import run_for
+from scanlib.settings import Architecture, Protocol
+
+ORIGINAL, VARIABLE_FREE = "cogs", "cogs_variable_free"
+LSTM = Architecture("lstm", 1, 128, attention=True, dropout=0.1)
+CHANGED = {  # from each method's settings for SCAN
+    "transformer": {"depth": 2, "heads": 4, "batch_size": 32, "learning_rate": 0.002},
+    "lexicon": {"batch_size": 32, "dropout": 0.1, "updates": 2000},
+}
+
+
+def _run(method: str, form: str, seed: int) -> Run:
+    if method == "lstm":
+        return run_for(form, LSTM, seed=seed, protocol=Protocol(teacher_forcing=1))
+    return replace(run_for(form, method, seed=seed), settings=Learning(as_json(CHANGED[method])))
+
+
+TRAINED = [*((x, ORIGINAL) for x in ("lstm", *CHANGED)), ("transformer", VARIABLE_FREE)]
+NETWORKS = {cell: [_run(*cell, seed) for seed in range(3)] for cell in TRAINED}
