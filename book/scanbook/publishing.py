@@ -8,7 +8,7 @@ from typing import Any
 
 from scanbook import catalog
 from scanbook.studies.beyond import analysis as in_english
-from scanbook.studies.beyond.runs import LOOK_UP
+from scanbook.studies.beyond.experiments import BOARD
 from scanbook.studies.leaderboard import analysis
 from scanbook.studies.leaderboard.experiments import CONTENDERS
 from scanlib.bench.published import COMPARISONS, LEADERBOARD
@@ -48,8 +48,7 @@ def publish(local: Store, published: Store) -> list[str]:
 
 def tables(published: Store) -> dict[str, bytes]:
     """The files from which the library has `leaderboard`, and the other rows of `compare`."""
-    cells = analysis.cells(analysis.runs_in(published)).to_dict("records")
-    cells += in_english.cells(published).to_dict("records")
+    cells = analysis.cells(published) + in_english.cells(published)
     return {LEADERBOARD: _as_json(cells), COMPARISONS: _as_json([*_comparisons(published)])}
 
 
@@ -66,10 +65,13 @@ def _comparisons(published: Store) -> Iterator[dict[str, Any]]:
     for (split, model), entries in sorted(rows.items(), key=lambda x: order.index(x[0][1])):
         runs = dict.fromkeys(run for entry in entries for run in entry.runs)
         if records := [result.record for result in published.results(runs)]:
-            notes = [entries[0].note, in_english.parts_in_words(records)]
+            notes = [entries[0].note, analysis.parts_in_words(records)]
             row = row_of(split, model, "scanlib", records, notes)
             row |= overlap_in([record.metrics for record in records])
-            is_variant = entries[0].is_variant or model not in (*CONTENDERS, LOOK_UP)
+            is_variant = entries[0].is_variant or model not in (
+                *CONTENDERS,
+                *(name for name, _ in BOARD),
+            )
             yield row | {"citation": "scanlib's published runs", "variant": is_variant}
     for figure in catalog.FIGURES:
         yield figure._asdict() | {"accuracies": (), "ids": (), "variant": True}

@@ -25,6 +25,9 @@ def shortened(run: Run, steps: int) -> Run:
 
 def sample_of(split: Split) -> Split:
     train = split.train[:: len(split.train) // SAMPLE + 1]
+    if split.categories:  # a line of each
+        cases = dict(zip(split.categories, split.test, strict=True))
+        return Split(split.name, train, [*cases.values()], [*cases])
     return Split(split.name, train, shuffled(split.test, "sample")[:SAMPLE])
 
 

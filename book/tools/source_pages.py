@@ -7,6 +7,7 @@ from sphinx.application import Sphinx
 
 ROOT = Path(__file__).parents[2]
 STUDIES, METHODS = "book/scanbook/studies", "scanlib/methods"
+NETWORKS = "cnn transformer syntactic_attention lexicon neural trainer"
 
 SOURCES = {
     "the_paper": ("scanlib", "model training"),
@@ -15,9 +16,9 @@ SOURCES = {
     "exp11_input_structure": (f"{STUDIES}/structure", "network"),
     "exp12_vars": (f"{STUDIES}/vars", "recall odd_one_out training"),
     "exp13_symbol_correctness": (f"{STUDIES}/symbols", "training"),
-    "exp14_leaderboard": (METHODS, "cnn transformer syntactic_attention lexicon neural trainer"),
+    "exp14_leaderboard": (METHODS, NETWORKS),
     "exp15_rules": (METHODS, "rules compression extraction nqg"),
-    "exp17_beyond_scan": (METHODS, "transformer lexicon neural trainer"),
+    "exp17_beyond_scan": (METHODS, NETWORKS),
     "exp19_people": (f"{STUDIES}/mlc", "network rows episodes training muon"),
 }
 

@@ -25,10 +25,14 @@ def _official(train: Path, test: Path) -> Parts:
     return first, second, None
 
 
+def cogs_lines(path: Path) -> tuple[list[Pair], list[str]]:
+    """With the case of each."""
+    rows = [line.split("\t") for line in _lines(path)]
+    return [Pair(x, y) for x, y, _ in rows], [case for *_, case in rows]
+
+
 def _cogs(train: Path, test: Path) -> Parts:
-    first, second = ([line.split("\t") for line in _lines(x)] for x in (train, test))
-    cases = [case for *_, case in second]
-    return [Pair(x, y) for x, y, _ in first], [Pair(x, y) for x, y, _ in second], cases
+    return cogs_lines(train)[0], *cogs_lines(test)
 
 
 def _geoquery(corpus: Path, split: Path) -> Parts:

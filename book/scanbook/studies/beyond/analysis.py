@@ -1,69 +1,79 @@
 """From the runs in English to their tables, with the parts that one number would hide."""
 
-import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from statistics import fmean
 from typing import Any
 
 import pandas as pd
 
-from scanbook import tables
-from scanbook.claims import accuracies, count
-from scanbook.studies.beyond import settings
+from scanbook.claims import count, mean_accuracy
+from scanbook.studies.beyond import cogs, settings
+from scanbook.studies.beyond.cases import CASES
 from scanbook.studies.beyond.experiments import BOARD, CELLS, METHODS, RANKED, SPLITS, note_on
 from scanbook.studies.beyond.questions import KINDS
-from scanbook.studies.leaderboard.analysis import COLUMNS, FITTED, unfitted
-from scanbook.studies.leaderboard.experiments import CONTENDERS, Contender, published
-from scanlib.bench import listing
-from scanlib.bench.rows import overlap_in
-from scanlib.runs.records import Record
+from scanbook.studies.leaderboard import analysis as leaderboard
+from scanbook.studies.leaderboard.analysis import FITTED
+from scanbook.studies.leaderboard.experiments import published
+from scanbook.studies.scan.literature import ON_COGS
 from scanlib.runs.run import Run
 from scanlib.runs.store import Store
-from scanlib.statistics import mean_and_sem
 
 
-def parts_in_words(records: list[Record]) -> str:
-    """What the mean of these runs would hide."""
-    fit = fmean(_percent(record, "train") for record in records)
-    parts = [unfitted(fit), listing.kinds_in_words(records)]
-    if found := overlap_in([record.metrics for record in records]):
-        seen, total = found["seen_in_training"], records[0].metrics["test_total"]
-        parts.append(listing.overlap_in_words(seen, total, found["unseen_accuracy"] / 100))
-    return "; ".join(filter(None, parts))
+def cells(store: Store) -> list[dict[str, Any]]:
+    """The leaderboard's rows in English."""
+    return [
+        leaderboard.cell(method, split, results, note_on(method, split), _fit(store, runs))
+        for (method, split), runs in BOARD.items()
+        if (results := store.results(runs))
+    ]
 
 
-def cells(store: Store) -> pd.DataFrame:
-    """A row for each cell that has a run, as for the splits of SCAN."""
+def _fit(store: Store, runs: Sequence[Run]) -> str:
+    if not (results := store.results(cogs.FAMILIAR[x] for x in runs if x in cogs.FAMILIAR)):
+        return ""
+    score = mean_accuracy(results, "familiar")
+    return f"{score:.1f}% in distribution" + ", so it does not fit" * (score < cogs.FITTED)
+
+
+def on_geoquery(store: Store) -> pd.DataFrame:
+    """A row for each run. `unseen` is its score on the questions that training lacks."""
+    return leaderboard.runs_in(store, CELLS, ["train", "test", "unseen"])
+
+
+def on_cogs(store: Store) -> pd.DataFrame:
+    """A row for each run. `familiar` is a network's score on the in-distribution test."""
+    runs = leaderboard.runs_in(store, cogs.CELLS, ["train", "test", "lexical", "structural"])
+    familiar = {
+        result.record.id: mean_accuracy(store.results([follow_up]), "familiar")
+        for run, follow_up in cogs.FAMILIAR.items()
+        for result in store.results([run])
+    }
+    return runs.assign(familiar=runs.id.map(familiar))
+
+
+def cogs_table(runs: pd.DataFrame, with_published: bool = False) -> pd.DataFrame:
+    """Each cell's means. A dagger marks a network that does not fit."""
     rows = []
-    for (method, split), runs in BOARD.items():
-        if results := store.results(runs):
-            notes = note_on(method, split), parts_in_words([x.record for x in results])
-            given = CONTENDERS.get(method, Contender("")).given
-            given += f" ({'; '.join(filter(None, notes))})" if any(notes) else ""
-            theirs = figure.mean if (figure := published(method, split)) else math.nan
-            ours = mean_and_sem(accuracies(results))
-            rows.append([method, split, len(results), *ours, theirs, given])
-    return pd.DataFrame(rows, columns=COLUMNS)
+    for (method, form), each in runs.groupby(["method", "split"], sort=False):
+        familiar = each.familiar.mean()
+        name = f"`{method}`" + ", variable-free" * (form == cogs.VARIABLE_FREE)
+        fit = "–" if pd.isna(familiar) else f"{familiar:.0f}" + "†" * (familiar < cogs.FITTED)
+        scores = [f"{each.lexical.mean():.0f}", f"{each.structural.mean():.0f}"]
+        if with_published and (theirs := cogs.PUBLISHED_AS.get((method, form))):
+            figures = ON_COGS[theirs].lexical, ON_COGS[theirs].structural
+            scores = [f"{ours} ({x:.0f})" for ours, x in zip(scores, figures, strict=True)]
+        rows.append([name, fit, *scores])
+    return pd.DataFrame(rows, columns=["Method", "Familiar", "Lexical", "Structural"])
 
 
-def runs_in(store: Store, cells: Mapping[tuple[str, str], Sequence[Run]] = CELLS) -> pd.DataFrame:
-    """A row for each run, in percent. `unseen` is of the questions that training lacks."""
-    return pd.DataFrame(
-        {"method": method, "split": split, "seed": run.seed, "status": record.status}
-        | {part: _percent(record, part) for part in ("train", "test", "unseen")}
-        | {"reached": 100 * record.metrics.get("reached", math.nan) / record.metrics["test_total"]}
-        | tables.origin(record)
-        for (method, split), runs in cells.items()
-        for run, record in store.results(runs)
-    )
+def by_case(counts: list[dict[str, Any]]) -> pd.DataFrame:
+    """From `cases.counted`: the percentage right, with a row for each case."""
+    rows = pd.DataFrame(counts).set_index(["case", "method", "split"])
+    wide = (100 * rows.right / rows.total).unstack(["method", "split"])
+    return wide.loc[[*CASES], sorted(cogs.CELLS, key=lambda cell: cell[1])]
 
 
-def _percent(record: Record, part: str) -> float:
-    share = record.metrics.get(f"{part}_accuracy")
-    return math.nan if share is None else 100 * float(share)
-
-
-def table(runs: pd.DataFrame) -> pd.DataFrame:
+def geoquery_table(runs: pd.DataFrame) -> pd.DataFrame:
     """Each method's means, and in brackets those on unseen questions where there are others."""
     means = runs.groupby(["method", "split"], sort=False)[["train", "test", "unseen"]].mean()
     text = means.test.map("{:.0f}".format) + means.train.map(lambda fit: "†" * (fit < FITTED))
@@ -83,6 +93,15 @@ def short_of_published(runs: pd.DataFrame, method: str) -> pd.Series:
     """On each split, the authors' figure less the mean of ours."""
     theirs = {x: figure.mean for x in SPLITS if (figure := published(method, x))}
     return pd.Series(theirs) - runs[runs.method == method].groupby("split").test.mean()
+
+
+def passed_over(store: Store) -> list[float]:
+    """For each split, the percentage of questions where `nqg` passes over the right parse."""
+    each = (store.results(CELLS["nqg", split]) for split in SPLITS)
+    return [
+        fmean(100 * x.record.metrics["reached"] / count(x).total - float(count(x)) for x in results)
+        for results in each
+    ]
 
 
 def lengths_tried(store: Store) -> pd.DataFrame:

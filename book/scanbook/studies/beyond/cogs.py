@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+from scanbook.studies.beyond.familiar import familiar
+from scanbook.studies.rules.experiments import IN_ENGLISH
 from scanlib.runs.learners import Learning
 from scanlib.runs.parameters import as_json
 from scanlib.runs.run import Run
@@ -9,10 +11,17 @@ from scanlib.runs.sweep import run_for
 from scanlib.settings import Architecture, Protocol
 
 ORIGINAL, VARIABLE_FREE = "cogs", "cogs_variable_free"
+FORMS = {ORIGINAL: "original", VARIABLE_FREE: "variable-free"}
+FITTED = 90  # percent of the in-distribution test
 LSTM = Architecture("lstm", 1, 128, attention=True, dropout=0.1)
 CHANGED = {  # from each method's settings for SCAN
     "transformer": {"depth": 2, "heads": 4, "batch_size": 32, "learning_rate": 0.002},
     "lexicon": {"batch_size": 32, "dropout": 0.1, "updates": 2000},
+}
+COMPACT = {
+    "lstm": "compact: one layer of 128 units, with attention",
+    "transformer": "compact: 128 wide, 3,000 updates of 32",
+    "lexicon": "compact: 128 wide, 2,000 updates of 32",
 }
 
 
@@ -24,3 +33,6 @@ def _run(method: str, form: str, seed: int) -> Run:
 
 TRAINED = [*((x, ORIGINAL) for x in ("lstm", *CHANGED)), ("transformer", VARIABLE_FREE)]
 NETWORKS = {cell: [_run(*cell, seed) for seed in range(3)] for cell in TRAINED}
+FAMILIAR = {run: familiar(run) for runs in NETWORKS.values() for run in runs}
+CELLS = NETWORKS | {("rules", form): IN_ENGLISH[form] for form in FORMS}
+PUBLISHED_AS = dict(zip(TRAINED, ["LSTM", "Transformer", "Lexicon, simple rule"], strict=False))

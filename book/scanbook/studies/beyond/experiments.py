@@ -1,19 +1,29 @@
-"""The leaderboard's methods on GeoQuery. Does their rank on SCAN predict their rank there?"""
+"""The leaderboard's methods in English. Does their rank on SCAN predict their rank there?"""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from scanbook.claims import Conclusion, Finding, Number, count, mean_accuracy, side
+from scanbook.claims import (
+    Conclusion,
+    Finding,
+    Number,
+    accuracies,
+    beats,
+    count,
+    mean_accuracy,
+    side,
+)
 from scanbook.statistics import bootstrap_interval
-from scanbook.studies.beyond import settings
+from scanbook.studies.beyond import cogs, settings
 from scanbook.studies.beyond.runs import LOOK_UP, answering
 from scanbook.studies.entry import Entry
 from scanbook.studies.leaderboard import experiments as leaderboard
-from scanbook.studies.rules import english
 from scanbook.studies.rules.experiments import IN_ENGLISH
 from scanbook.studies.rules.runs import RULE_LEARNERS
+from scanbook.studies.scan import literature
 from scanlib.methods import LISTED
 from scanlib.runs.run import Run
 from scanlib.runs.store import Result
@@ -37,16 +47,19 @@ def _cell(method: str, split: str) -> Sequence[Run]:
 
 
 CELLS = {(method, split): _cell(method, split) for method in METHODS for split in SPLITS}
-BOARD = CELLS | {("rules", x): IN_ENGLISH[x] for x in (english.COGS_AS_PUBLISHED, english.COGS)}
+BOARD = CELLS | cogs.CELLS
 ON_SCAN = {(x, split): leaderboard.CELLS[x, split] for x in RANKED for split in leaderboard.SPLITS}
+_OF_THE_BOARD = [*(run for runs in BOARD.values() for run in runs), *cogs.FAMILIAR.values()]
+_OTHERS = [*ON_SCAN.values(), *(runs.values() for runs in settings.TRIED.values())]
 EXPERIMENTS = {
-    leaderboard.CHAPTER: [run for runs in BOARD.values() for run in runs],
-    CHAPTER: [run for runs in (CELLS | ON_SCAN).values() for run in runs]
-    + [run for runs in settings.TRIED.values() for run in runs.values()],
+    leaderboard.CHAPTER: _OF_THE_BOARD,
+    CHAPTER: _OF_THE_BOARD + [run for runs in _OTHERS for run in runs],
 }
 
 
 def note_on(method: str, split: str) -> str:
+    if split in cogs.FORMS:
+        return cogs.COMPACT.get(method, "")
     if method == LOOK_UP:
         return "answers a question only if training has it"
     if method == "nqg":
@@ -54,7 +67,7 @@ def note_on(method: str, split: str) -> str:
     if method in settings.CHOSEN:
         length = f"{settings.in_words(method, settings.CHOSEN[method])}, by held-out lines"
         return "; ".join(filter(None, [LISTED[method].reduced, length]))
-    developed = method == "rules" and split in SPLITS and split != "geoquery_standard"
+    developed = method == "rules" and split != "geoquery_standard"
     return "developed on questions that this split tests" if developed else ""
 
 
@@ -98,4 +111,29 @@ def _claims() -> Iterator[Number | Conclusion]:
             yield Number(CHAPTER, claim, figure.citation, figure.mean, runs, count, pilot=pilot)
 
 
-CLAIMS = list(_claims())
+def _fail_structural(*cells: Sequence[Result]) -> Finding:
+    return (best := max(mean_accuracy(x, "structural") for x in cells)) < 10, [best]
+
+
+def _claims_on_cogs() -> Iterator[Number | Conclusion]:
+    # Written before any network was tested on COGS.
+    predicted = partial(Conclusion, CHAPTER, source="Our own prediction")
+    yield predicted(
+        "No compact network gets 10% of COGS's structural cases, in either form",
+        conditions=[*cogs.NETWORKS.values()],
+        test=_fail_structural,
+        wording="the best gets {}",
+    )
+    lexicon, lstm = (cogs.NETWORKS[x, cogs.ORIGINAL] for x in ("lexicon", "lstm"))
+    yield predicted(
+        "On COGS's lexical cases, lexicon is over 10 points ahead of the LSTM (both compact)",
+        conditions=[lexicon, lstm],
+        test=partial(beats, values=partial(accuracies, part="lexical")),
+    )
+    theirs = literature.ON_COGS["Lexicon, simple rule"]
+    for part, figure in ("lexical", theirs.lexical), ("structural", theirs.structural):
+        claim = f"lexicon on COGS's {part} cases ({cogs.COMPACT['lexicon']})"
+        yield Number(CHAPTER, claim, theirs.citation, figure, lexicon, partial(count, part=part))
+
+
+CLAIMS = [*_claims(), *_claims_on_cogs()]

@@ -1,11 +1,15 @@
-"""Each method's score on SCAN against its score on GeoQuery."""
+"""Each method's score on SCAN against its score on GeoQuery, and COGS case by case."""
 
 import pandas as pd
+import seaborn as sns
 from matplotlib.figure import Figure
 
 from scanbook import plots
+from scanbook.studies.beyond.cases import CASES
+from scanbook.studies.beyond.cogs import ORIGINAL
 from scanbook.studies.beyond.experiments import NETWORKS, RANKED
 from scanbook.studies.beyond.runs import LOOK_UP
+from scanlib.scoring import STRUCTURAL
 
 
 def against_scan(means: pd.DataFrame) -> Figure:
@@ -24,4 +28,20 @@ def against_scan(means: pd.DataFrame) -> Figure:
         ax.set(xlim=(0, 104), xlabel="Accuracy on SCAN (%)", ylabel="Accuracy on GeoQuery (%)")
         ax.grid(False)
         plots.legend(figure, [ax])
+    return figure
+
+
+def cases(scores: pd.DataFrame) -> Figure:
+    """From `analysis.by_case`. Lines part the two forms, and the two kinds of case."""
+    names = [method + ",\nvariable-free" * (form != ORIGINAL) for method, form in scores]
+    with plots.grid_of_axes(1, height=6.2) as (figure, (ax,)):
+        style = {"cmap": "Blues", "cbar": False, "annot_kws": {"size": plots.SMALL}}
+        shown = scores.rename(index=CASES).set_axis(names, axis=1)
+        sns.heatmap(shown, vmin=-12, vmax=100, annot=True, fmt=".0f", linewidths=1, ax=ax, **style)
+        ax.axhline(len(CASES) - len(STRUCTURAL), color="black", linewidth=1.5)
+        ax.axvline(sum(form == ORIGINAL for _, form in scores), color="black", linewidth=1.5)
+        ax.tick_params(length=0, labeltop=True, labelbottom=False, labelsize=plots.SMALL)
+        ax.tick_params("x", rotation=90)
+        ax.set(xlabel="", ylabel="")
+        ax.grid(False)
     return figure

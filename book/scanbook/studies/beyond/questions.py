@@ -1,28 +1,17 @@
-"""Which kinds of GeoQuery question the published runs get right, and a few questions to quote.
+"""Which kinds of GeoQuery question the published runs get right, and a few questions to quote."""
 
-The book builds without the corpus, so it keeps these counts. Run this module to count them again.
-"""
-
-import json
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from scanbook import tables
 from scanbook.studies.beyond.experiments import CELLS, NETWORKS, RANKED
-from scanbook.study import OUTPUTS, read_outputs
+from scanbook.studies.beyond.runs import answers_of
 from scanlib.pairs import Pair
-from scanlib.runs.store import Result, Store
+from scanlib.runs.store import Store
 from scanlib.splits import Split
 
-PATH = Path(__file__).with_name("questions.json")
 KINDS = REPEAT, UNKNOWN, REWORDED, NEW = "Repeat", "Unknown word", "Reworded", "New query"
-
-
-def stored() -> dict[str, Any]:
-    return dict(json.loads(PATH.read_text("utf-8")))
 
 
 def counted(store: Store) -> dict[str, Any]:
@@ -51,19 +40,11 @@ def kinds_in(split: Split) -> dict[Pair, str]:
 def _answers(store: Store) -> Iterator[dict[str, Any]]:
     for (method, name), runs in CELLS.items():
         for result in store.results(runs) if method in RANKED else []:
-            split, answers = _answers_of(result)
+            split, answers = answers_of(result)
             kinds = kinds_in(split)
             for line, answer in zip(split.test, answers, strict=True):
                 about = {"method": method, "split": name, "kind": kinds[line], **line._asdict()}
                 yield about | {"answer": answer or "", "right": answer == line.actions}
-
-
-def _answers_of(result: Result) -> tuple[Split, list[str | None]]:
-    """None for an abstention, or for an answer that never ended."""
-    run, record = result
-    if OUTPUTS in record.files:
-        return run.settings.load_split(), read_outputs(record)["answers"]
-    return run.load_split(), [x.actions if x.ended else None for _, x in tables.answers(result)]
 
 
 def _quoted(answers: pd.DataFrame) -> list[dict[str, Any]]:
@@ -80,7 +61,3 @@ def _quoted(answers: pd.DataFrame) -> list[dict[str, Any]]:
         found = {"question": question, "query": query, "wrong": next(iter(wrong), "")}
         quoted.append(found | {"networks": round(100 * networks), "rules": round(100 * rules)})
     return quoted
-
-
-if __name__ == "__main__":
-    PATH.write_text(json.dumps(counted(Store.published()), indent=1) + "\n", "utf-8", newline="\n")

@@ -4,12 +4,14 @@ from collections import Counter
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar
 
+from scanbook import tables
 from scanbook.shortening import sample_of
-from scanbook.study import Outputs, Trained, study
+from scanbook.study import OUTPUTS, Outputs, Trained, read_outputs, study
 from scanlib.errors import at_least, check_choice
 from scanlib.methods.nqg import NQG
 from scanlib.runs.records import OnProgress
 from scanlib.runs.run import Data
+from scanlib.runs.store import Result
 from scanlib.scoring import count_answers
 from scanlib.splits import Split, load_split
 
@@ -68,3 +70,11 @@ def measure(given: Answering, outputs: Outputs) -> dict[str, Any]:
 answering = study(
     "answering", Answering, train, measure, data=lambda x: Data.of(x.split), seconds=60
 )
+
+
+def answers_of(result: Result) -> tuple[Split, list[str | None]]:
+    """Of any run in English. None for an abstention, or for an answer that never ended."""
+    run, record = result
+    if OUTPUTS in record.files:
+        return run.settings.load_split(), read_outputs(record)["answers"]
+    return run.load_split(), [x.actions if x.ended else None for _, x in tables.answers(result)]

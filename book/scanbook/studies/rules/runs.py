@@ -43,9 +43,6 @@ class Attempt:
             split = load_split(self.task)
         else:
             split = load_task(self.task, self.seed)
-        if self.sampled and split.categories:  # with a line of each case
-            cases = dict(zip(split.categories, split.test, strict=True))
-            return Split(split.name, sample_of(split).train, [*cases.values()], [*cases])
         return sample_of(split) if self.sampled else split
 
 

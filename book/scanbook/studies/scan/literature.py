@@ -4,6 +4,7 @@ Their protocols differ, and several were tuned on the test set, so small gaps me
 """
 
 import math
+from typing import NamedTuple
 
 from scanbook.studies.entry import Figure
 
@@ -31,7 +32,29 @@ def _on_geoquery(model: str, note: str, *means: float) -> list[Figure]:
     return _means(model, "Shaw et al. (2021)", note, **dict(zip(splits, means, strict=True)))
 
 
+class OnCOGS(NamedTuple):
+    """The two kinds of case are means that we took of the authors' figures for each case."""
+
+    citation: str
+    mean: float
+    lexical: float
+    structural: float
+
+    def figure(self, model: str) -> Figure:
+        note = f"lexical {self.lexical}%, structural {self.structural}%"
+        return Figure("cogs", model, self.mean, None, None, self.citation, note)
+
+
+_NOTEBOOK = "Akyürek & Andreas (2021), from their analysis notebook"
+_LOGS = "Wu, Manning & Potts (2023), from their logs"
+ON_COGS = {
+    "LSTM": OnCOGS(_NOTEBOOK, 51.0, 59.2, 1.4),
+    "Transformer": OnCOGS(_LOGS, 81.4, 94.5, 2.9),
+    "Lexicon, simple rule": OnCOGS(_NOTEBOOK, 82.1, 95.7, 0.4),
+}
+
 FIGURES = [
+    *(scores.figure(model) for model, scores in ON_COGS.items()),
     *_means(
         "overall-best",
         "Loula, Baroni & Lake (2018), as quoted by Dessì & Baroni (2019)",
@@ -81,7 +104,7 @@ FIGURES = [
     ),
     *_with_spread(
         "Lexicon, simple rule",
-        "Akyürek & Andreas (2021), from their analysis notebook",
+        _NOTEBOOK,
         10,
         addprim_jump=(91.7, 17.1),
         template_around_right=(94.9, 1.3),

@@ -1,0 +1,58 @@
+"""A network's score on COGS's in-distribution test, whose lines are drawn like training's."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, ClassVar
+
+from scanbook.shortening import SAMPLE
+from scanbook.study import Outputs, follow_up
+from scanlib.data.benchmarks import BENCHMARKS, cogs_lines
+from scanlib.data.downloads import Download
+from scanlib.pairs import Pair
+from scanlib.runs.learners import METHOD, method_of
+from scanlib.runs.run import Run
+from scanlib.scoring import tally
+
+CHECKSUMS = {  # of test.tsv, which lies beside train.tsv
+    "cogs": "68f8e51e9f6d9cd22d64efe68dd21d7ea5ba327e9a2359481030161aea757035",
+    "cogs_variable_free": "b312353b6f40fcd870dc2c75b70da8ea25bf32134884e9da2c9c98306e17b9d1",
+}
+
+
+@dataclass(frozen=True)
+class Familiar:
+    SHORT: ClassVar[dict[str, Any]] = {"sampled": True}
+
+    of: Run
+    sampled: bool = False  # only a few lines, for tests
+
+    def __str__(self) -> str:
+        return f"the in-distribution test of {self.of}"
+
+    @property
+    def seed(self) -> int:
+        return self.of.seed
+
+    def lines(self) -> list[Pair]:
+        train = BENCHMARKS[self.of.split_name].files[0]
+        name, url = (x.replace("train.tsv", "test.tsv") for x in (train.name, train.url))
+        lines, _ = cogs_lines(Download(name, url, CHECKSUMS[self.of.split_name]).fetch())
+        return lines[:SAMPLE] if self.sampled else lines
+
+
+def look(given: Familiar, weights: Path) -> Outputs:
+    from scanlib.network import Network
+
+    commands = [line.command for line in given.lines()]
+    if given.of.kind == METHOD:
+        return {"answers": method_of(given.of).load(weights).predict(commands)}
+    answers = Network.load(weights).predict_all(commands)
+    return {"answers": [x.actions if x.ended else None for x in answers]}
+
+
+def measure(given: Familiar, outputs: Outputs) -> dict[str, Any]:
+    right = [x == line.actions for x, line in zip(outputs["answers"], given.lines(), strict=True)]
+    return tally("familiar", sum(right), len(right))
+
+
+familiar = follow_up("familiar", Familiar, look, measure)
