@@ -58,6 +58,39 @@ def test_dropped_outputs_leave_the_others_as_they_were():
     assert logits[..., [0, 2, 3]].isneginf().all()
 
 
+@pytest.mark.parametrize("room", [1, 160])
+def test_lines_that_share_a_row_have_the_loss_and_gradients_of_a_padded_batch(
+    small, monkeypatch, room
+):
+    monkeypatch.setattr(t5, "ROW", room)
+    network = transformers.AutoModelForSeq2SeqLM.from_pretrained(small.model).eval()
+    words = torch.tensor([[3, 5, 4, 1], [4, 1, 0, 0], [3, 5, 1, 0]])
+    labels = torch.tensor([[6, 1, -100, -100], [7, 6, 7, 1], [8, 1, -100, -100]])
+    padded = {"input_ids": words, "attention_mask": (words > 0).long(), "labels": labels}
+    found = []
+    for batch in padded, t5.packed(network, **padded):
+        loss = network(**batch, use_cache=False).loss
+        found.append([loss, *torch.autograd.grad(loss, network.parameters())])
+    assert len(batch["labels"]) == (2 if room == 1 else 1)
+    torch.testing.assert_close(*found)
+
+
+def test_actions_that_it_spells_otherwise_come_back_under_their_own_names(small, tmp_path):
+    train = [("hop", "{"), ("skip again", "H H")]
+    method = replace(small, spelling={"{": "H", "H": "S"}, updates=100).fit(
+        *zip(*train, strict=True)
+    )
+    method.save(tmp_path / "weights")
+    for each in method, replace(small).load(tmp_path / "weights"):
+        assert each.predict(["hop", "skip again"]) == ["{", "H H"]
+
+
+@pytest.mark.parametrize("spelling", [{"H": "S"}, {"H": "U", "S": "U"}, {"H": "U U"}, ["H"]])
+def test_a_spelling_that_would_confuse_two_actions_is_refused(small, spelling):
+    with pytest.raises(ScanlibError, match="spelling"):
+        replace(small, spelling=spelling).fit(*zip(*TRAIN, strict=True))
+
+
 def test_a_folder_s_runs_are_reused_only_under_a_version(small, tmp_path):
     brief = replace(small, updates=1)
     for method, runs in (brief, 2), (replace(brief, revision="1"), 1):

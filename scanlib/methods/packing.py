@@ -26,9 +26,12 @@ class Packed(NamedTuple):
         return self.lines[:, None, :, None] != other.lines[:, None, None]
 
 
-def pack(words: Tokens, actions: Tokens, device: str) -> tuple[Packed, Packed]:
-    """From the sizes of each line's two sides. The longest go first, each to the emptiest row."""
-    filled = np.zeros(ceil(actions.sum() / actions.max()))
+def pack(words: Tokens, actions: Tokens, device: str, room: int = 1) -> tuple[Packed, Packed]:
+    """From the sizes of each line's two sides. The longest go first, each to the emptiest row.
+
+    A row has about as many actions as the longest line, or as `room` if that is more.
+    """
+    filled = np.zeros(ceil(actions.sum() / max(actions.max(), room)))
     rows: list[list[int]] = [[] for _ in filled]
     for line in np.argsort(-actions, kind="stable"):
         emptiest = filled.argmin()

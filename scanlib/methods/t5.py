@@ -17,6 +17,7 @@ from torch import Tensor, nn
 
 from scanlib.errors import ScanlibError, as_strings, at_least, check_choice, reason, within
 from scanlib.methods.method import Fitted, Method
+from scanlib.methods.packing import pack
 from scanlib.methods.trainer import BatchTrainer
 from scanlib.pairs import Pair
 from scanlib.runs.records import WEIGHTS, check_against_record
@@ -28,7 +29,8 @@ from scanlib.vocabulary import Tokens
 
 PINNED = {"google-t5/t5-small": "df1b051c49625cf57a3d0d8d3863ed4d13564fe4"}
 FORMAT = 1
-BATCH = 64  # commands that are answered together
+BATCH = 128  # commands that are answered together
+ROW = 160  # pieces of answers that share a row in training
 IGNORED = -100  # as a target
 
 
@@ -47,6 +49,21 @@ class SomeOutputs(nn.Module):
         return logits
 
 
+def packed(network: Any, input_ids: Tensor, attention_mask: Tensor, labels: Tensor) -> Any:
+    """The same batch with little padding. T5 knows only distances, so lines can share a row."""
+    sizes = (x.sum(1).cpu().numpy() for x in (attention_mask, labels != IGNORED))
+    words, actions = pack(next(sizes), next(sizes), str(labels.device), ROW)
+    later = actions.places[:, None, :, None] < actions.places[:, None, None]  # (R, 1, L, L)
+    hidden = -1e9  # added to a score of attention
+    return {
+        "encoder_outputs": network.encoder(words.of(input_ids), hidden * words.apart_from(words)),
+        "attention_mask": hidden * actions.apart_from(words),
+        "decoder_input_ids": actions.of(network.prepare_decoder_input_ids_from_labels(labels)),
+        "decoder_attention_mask": hidden * (actions.apart_from(actions) | later),
+        "labels": actions.of(labels).masked_fill(actions.lines < 0, IGNORED),
+    }
+
+
 @dataclass
 class T5(Method):
     """Teacher forcing and Adam, whose rate falls to zero over the second half of the updates."""
@@ -62,6 +79,7 @@ class T5(Method):
     learning_rate: float = 0.0005
     clip: float = 1.0
     drop_unused_outputs: bool = False  # quicker, but it can then emit only training's pieces
+    spelling: dict[str, str] = field(default_factory=dict)  # the word that it writes for an action
     device: str = field(default="cpu", kw_only=True)
 
     _network = None  # type: Any
@@ -72,6 +90,10 @@ class T5(Method):
         within(self, learning_rate="(0, inf)", clip="(0, inf)")
         for switch in ("pretrained", "drop_unused_outputs"):
             check_choice(switch, getattr(self, switch), (True, False))
+        if not isinstance(self.spelling, dict) or not all(
+            isinstance(x, str) and x.split() == [x] for pair in self.spelling.items() for x in pair
+        ):
+            raise ScanlibError('spelling must give actions a word each, as in {"I_JUMP": "red"}.')
 
     @property
     def is_pinned(self) -> bool:
@@ -129,6 +151,7 @@ class T5(Method):
         """Write the weights. To load them takes the model's name as well, for its tokenizer."""
         weights = dict(self.fitted(self._network).named_parameters())
         header = {"format": FORMAT, "limit": self._limit, "outputs": self._outputs}
+        header["spelling"] = self.spelling
         write_tensors(Path(path), weights, header, checksum=True)
 
     def load(self, path: str | Path) -> Self:
@@ -139,6 +162,7 @@ class T5(Method):
         if shapes != {name: x.shape for name, x in weights.items()}:
             raise ScanlibError(f"{path} does not hold weights for {self.model}.")
         network.load_state_dict(weights, strict=False)  # tied weights are stored once
+        self.spelling = header.get("spelling", {})
         self._network = self._ready(network, header["limit"], header["outputs"])
         return self
 
@@ -148,7 +172,7 @@ class T5(Method):
         guards.check_room(sum(x.numel() for x in network.parameters()), 0, "")
         pieces = self._pieces_of(sorted({line.actions for line in lines}))
         # Room for the longest answer, even if each of its actions had the most pieces of any.
-        actions = sorted({x for answer in pieces for x in answer.split()})
+        actions = sorted({self.spelling.get(x, x) for answer in pieces for x in answer.split()})
         each = max(map(len, self._tokenizer(actions, add_special_tokens=False).input_ids))
         longest = max(USUAL_LIMIT, 2 * max(len(x.split()) for x in pieces), self.stated_longest)
         used = sorted({piece for answer in pieces.values() for piece in answer})
@@ -159,8 +183,9 @@ class T5(Method):
             targets = [torch.tensor(pieces[lines[n].actions]) for n in rows]
             labels = nn.utils.rnn.pad_sequence(targets, True, IGNORED).to(self.device)
             with torch.autocast("cpu", torch.bfloat16, enabled=lowered):
-                inputs = self._encode([lines[n].command for n in rows])
-                mean: Tensor = network(**inputs, labels=labels, use_cache=False).loss
+                batch = self._encode([lines[n].command for n in rows]) | {"labels": labels}
+                batch = packed(network, **batch) if network.config.model_type == "t5" else batch
+                mean: Tensor = network(**batch, use_cache=False).loss
             return mean
 
         def rate(done: float) -> float:
@@ -206,13 +231,14 @@ class T5(Method):
         return network
 
     def _pieces_of(self, answers: list[str]) -> dict[str, list[int]]:
-        """It would be marked wrong for an answer that its tokenizer alters, so that is refused."""
-        pieces = dict(zip(answers, self._tokenizer(text_target=answers).input_ids, strict=True))
+        """It would be marked wrong for an answer that it cannot write, so that is refused."""
+        spelled = [" ".join(self.spelling.get(x, x) for x in answer.split()) for answer in answers]
+        pieces = dict(zip(answers, self._tokenizer(text_target=spelled).input_ids, strict=True))
         for answer, each in pieces.items():
             if (written := self._decode(each)) != answer:
                 raise ScanlibError(
-                    f"The tokenizer of {self.model} cannot write {answer!r}, but only {written!r}. "
-                    "Spell such actions otherwise, or choose another model."
+                    f"{self.model} cannot write {answer!r}, but only {written!r}. Give each such "
+                    "action a word of its own in the setting spelling, or choose another model."
                 )
         return pieces
 
@@ -224,4 +250,6 @@ class T5(Method):
 
     def _decode(self, pieces: list[int]) -> str:
         options = {"skip_special_tokens": True, "clean_up_tokenization_spaces": False}
-        return " ".join(self._tokenizer.decode(pieces, **options).split())
+        actions = self.spelling | {word: action for action, word in self.spelling.items()}
+        words = self._tokenizer.decode(pieces, **options).split()
+        return " ".join(actions.get(word, word) for word in words)
