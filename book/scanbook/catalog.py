@@ -12,6 +12,7 @@ from scanbook.studies.leaderboard import experiments as leaderboard
 from scanbook.studies.levers import experiments as levers
 from scanbook.studies.meta import experiments as meta
 from scanbook.studies.people import experiments as people
+from scanbook.studies.pretrained import runs as pretrained
 from scanbook.studies.rules import experiments as rules
 from scanbook.studies.scan import causes, conclusions, entries, literature, numbers, search
 from scanbook.studies.scan import experiments as scan
@@ -45,6 +46,7 @@ def _experiments(studies: list[Any]) -> dict[str, list[Run]]:
 # The book's experiments, each under the name of its notebook. The SCAN paper's come first.
 EXPERIMENTS, OF_THE_PAPER = _experiments(STUDIES), _experiments(_PAPER)
 ON_REQUEST = {"full_search": search.FULL_SEARCH, "search_at_200": search.SEARCH_AT_200}
+ON_REQUEST["fine_tuning"] = pretrained.FINE_TUNED
 
 CLAIMS: list[Number | Conclusion] = _all("CLAIMS")
 CAUSES = causes.CAUSES

@@ -50,7 +50,7 @@ CELLS = {(method, split): _cell(method, split) for method in METHODS for split i
 BOARD = CELLS | cogs.CELLS
 ON_SCAN = {(x, split): leaderboard.CELLS[x, split] for x in RANKED for split in leaderboard.SPLITS}
 _OF_THE_BOARD = [*(run for runs in BOARD.values() for run in runs), *cogs.FAMILIAR.values()]
-_OTHERS = [*ON_SCAN.values(), *(runs.values() for runs in settings.TRIED.values())]
+_OTHERS = [[cogs.LONGER], *ON_SCAN.values(), *(runs.values() for runs in settings.TRIED.values())]
 EXPERIMENTS = {
     leaderboard.CHAPTER: _OF_THE_BOARD,
     CHAPTER: _OF_THE_BOARD + [run for runs in _OTHERS for run in runs],

@@ -1,0 +1,39 @@
+"""The runs of T5-Small. Their settings were fixed before any of them, by no test score."""
+
+from dataclasses import replace
+
+from scanbook.studies.beyond.experiments import SPLITS as GEOQUERY
+from scanlib.grammar import DIRECTIONS, VERBS
+from scanlib.runs.learners import Learning
+from scanlib.runs.parameters import as_json
+from scanlib.runs.run import Run
+from scanlib.runs.sweep import run_for
+
+OWN_WORDS = {action: word for word, action in (VERBS | DIRECTIONS).items()}
+COLOURS = ["red", "green", "blue", "yellow", "black", "white"]  # each is one piece to T5
+SEEDS = range(3)
+
+
+def unrelated(seed: int) -> dict[str, str]:
+    """Each seed gives the actions other colours."""
+    return {x: COLOURS[(n + seed) % len(COLOURS)] for n, x in enumerate(sorted(OWN_WORDS))}
+
+
+def _t5(split: str, seed: int = 0, **changed: object) -> Run:
+    settings = Learning(as_json({"drop_unused_outputs": True} | changed))
+    return replace(run_for(split, "t5", seed=seed), settings=settings)
+
+
+ON_ADD_JUMP = {
+    "unrelated words": [_t5("addprim_jump", n, spelling=unrelated(n)) for n in SEEDS],
+    "own words": [_t5("addprim_jump", n, spelling=OWN_WORDS) for n in SEEDS],
+    "own words, not pretrained": [
+        _t5("addprim_jump", n, spelling=OWN_WORDS, pretrained=False) for n in SEEDS
+    ],
+}
+ON_SCAN = [
+    _t5(split, spelling=unrelated(0))
+    for split in ("simple", "length", "template_around_right", "mcd1")
+]
+ON_GEOQUERY = [_t5(split, updates=600) for split in GEOQUERY]
+FINE_TUNED = [*(run for runs in ON_ADD_JUMP.values() for run in runs), *ON_SCAN, *ON_GEOQUERY]
