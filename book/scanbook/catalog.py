@@ -12,7 +12,7 @@ from scanbook.studies.leaderboard import experiments as leaderboard
 from scanbook.studies.levers import experiments as levers
 from scanbook.studies.meta import experiments as meta
 from scanbook.studies.people import experiments as people
-from scanbook.studies.pretrained import runs as pretrained
+from scanbook.studies.pretrained import experiments as pretrained
 from scanbook.studies.rules import experiments as rules
 from scanbook.studies.scan import causes, conclusions, entries, literature, numbers, search
 from scanbook.studies.scan import experiments as scan
@@ -28,7 +28,7 @@ from scanlib.runs.store import Store
 
 _PAPER = [scan, numbers, conclusions, translation, search, entries, literature]
 STUDIES = [*_PAPER, meta, curriculum, structure, vars_study, symbols, leaderboard, rules, levers]
-STUDIES += [beyond, people]
+STUDIES += [beyond, pretrained, people]
 
 
 def _all(name: str) -> list[Any]:
@@ -46,7 +46,7 @@ def _experiments(studies: list[Any]) -> dict[str, list[Run]]:
 # The book's experiments, each under the name of its notebook. The SCAN paper's come first.
 EXPERIMENTS, OF_THE_PAPER = _experiments(STUDIES), _experiments(_PAPER)
 ON_REQUEST = {"full_search": search.FULL_SEARCH, "search_at_200": search.SEARCH_AT_200}
-ON_REQUEST["fine_tuning"] = pretrained.FINE_TUNED
+ON_REQUEST["fine_tuning"] = pretrained.RUNS
 
 CLAIMS: list[Number | Conclusion] = _all("CLAIMS")
 CAUSES = causes.CAUSES

@@ -48,8 +48,9 @@ def publish(local: Store, published: Store) -> list[str]:
 
 def tables(published: Store) -> dict[str, bytes]:
     """The files from which the library has `leaderboard`, and the other rows of `compare`."""
-    cells = analysis.cells(published) + in_english.cells(published)
-    return {LEADERBOARD: _as_json(cells), COMPARISONS: _as_json([*_comparisons(published)])}
+    cells = analysis.cells(published) + in_english.cells(published) + pretrained.cells(published)
+    others = _comparisons(published, {cell["method"] for cell in cells})
+    return {LEADERBOARD: _as_json(cells), COMPARISONS: _as_json([*others])}
 
 
 def write_tables(published: Store) -> None:
@@ -57,7 +58,7 @@ def write_tables(published: Store) -> None:
         write_atomically(published.folder / name, content)
 
 
-def _comparisons(published: Store) -> Iterator[dict[str, Any]]:
+def _comparisons(published: Store, on_the_board: set[str]) -> Iterator[dict[str, Any]]:
     rows = defaultdict(list)
     for entry in sorted(catalog.ENTRIES, key=lambda entry: entry.is_variant):
         rows[entry.split, entry.model].append(entry)

@@ -63,9 +63,11 @@ def parts_in_words(records: list[Record]) -> str:
     return "; ".join(filter(None, parts))
 
 
-def cell(method: str, split: str, results: Sequence[Result], *notes: str) -> dict[str, Any]:
+def cell(
+    method: str, split: str, results: Sequence[Result], *notes: str, given: str = ""
+) -> dict[str, Any]:
     """A row of `scanlib.leaderboard`."""
-    given, figure = CONTENDERS.get(method, Contender("")).given, published(method, split)
+    given, figure = given or CONTENDERS.get(method, Contender("")).given, published(method, split)
     said = "; ".join(filter(None, [*notes, parts_in_words([x.record for x in results])]))
     mean, sem = mean_and_sem(accuracies(results))
     row = {"method": method, "split": split, "runs": len(results), "mean": mean, "sem": sem}

@@ -36,4 +36,3 @@ ON_SCAN = [
     for split in ("simple", "length", "template_around_right", "mcd1")
 ]
 ON_GEOQUERY = [_t5(split, updates=600) for split in GEOQUERY]
-FINE_TUNED = [*(run for runs in ON_ADD_JUMP.values() for run in runs), *ON_SCAN, *ON_GEOQUERY]

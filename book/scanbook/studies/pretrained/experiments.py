@@ -1,0 +1,45 @@
+"""The leaderboard's rows that are given pretraining."""
+
+from typing import Any
+
+from scanbook.studies.entry import Entry
+from scanbook.studies.leaderboard.analysis import cell
+from scanbook.studies.pretrained.hybrid import hybrid
+from scanbook.studies.pretrained.runs import ON_ADD_JUMP, ON_GEOQUERY, ON_SCAN
+from scanbook.studies.rules.runs import RULE_LEARNERS
+from scanlib.runs.store import Store
+
+BOARD = {("t5", "addprim_jump"): ON_ADD_JUMP["unrelated words"]}
+BOARD |= {("t5", run.split_name): [run] for run in ON_SCAN + ON_GEOQUERY}
+BOARD |= {
+    (f"{first} + t5", run.split_name): [hybrid(run, first)]
+    for first in RULE_LEARNERS
+    for run in ON_GEOQUERY
+}
+RUNS = [run for runs in [*ON_ADD_JUMP.values(), *BOARD.values()] for run in runs]
+
+
+def _given(method: str) -> str:
+    return "pretraining" if method == "t5" else "pretraining, and the form of rules"
+
+
+def _note_on(method: str, split: str) -> str:
+    note = "T5-Small, which writes only pieces of its training answers"
+    if method != "t5":
+        first = method.removesuffix(" + t5")
+        return f"t5 answers where {first} abstains; we saw test questions while making {first}"
+    return note if split.startswith("geoquery") else f"{note}; actions spelled as unrelated words"
+
+
+ENTRIES = [
+    Entry(split, method, runs, f"given {_given(method)}; {_note_on(method, split)}")
+    for (method, split), runs in BOARD.items()
+]
+
+
+def cells(store: Store) -> list[dict[str, Any]]:
+    return [
+        cell(method, split, results, _note_on(method, split), given=_given(method))
+        for (method, split), runs in BOARD.items()
+        if (results := store.results(runs))
+    ]
