@@ -115,8 +115,10 @@ def test_every_cell_has_three_runs_and_a_quick_one_has_five():
 
 def test_a_method_that_does_not_fit_its_training_set_is_reported_so():
     runs = analysis.runs_in(Store.published()).query("method == 'rules'")
-    assert "fits only" not in " ".join(analysis.cells(runs).given)
-    assert "fits only 60.0%" in analysis.cells(runs.assign(train=60)).given[0]
+    record = Store.published().find(run_for("length", "rules"))
+    assert analysis.parts_in_words([record]) == ""
+    unfitted = replace(record, metrics=record.metrics | {"train_accuracy": 0.6})
+    assert analysis.parts_in_words([unfitted]) == "it fits only 60.0% of its training lines"
     for train, marked in (100, False), (60, True):
         (ax,) = pictures.heat_map(runs.assign(train=train)).axes
         assert any("†" in text.get_text() for text in ax.texts) == marked

@@ -37,6 +37,7 @@ COMPARING = (
     "leaderboard",
     "levers",
     "people",
+    "pretrained",
     "rules",
 )  # the studies that may draw on others
 

@@ -8,9 +8,9 @@ from typing import Any
 
 from scanbook import catalog
 from scanbook.studies.beyond import analysis as in_english
-from scanbook.studies.beyond.experiments import BOARD
 from scanbook.studies.leaderboard import analysis
 from scanbook.studies.leaderboard.experiments import CONTENDERS
+from scanbook.studies.pretrained import experiments as pretrained
 from scanlib.bench.published import COMPARISONS, LEADERBOARD
 from scanlib.bench.rows import overlap_in, row_of
 from scanlib.files import write_atomically
@@ -69,10 +69,7 @@ def _comparisons(published: Store, on_the_board: set[str]) -> Iterator[dict[str,
             notes = [entries[0].note, analysis.parts_in_words(records)]
             row = row_of(split, model, "scanlib", records, notes)
             row |= overlap_in([record.metrics for record in records])
-            is_variant = entries[0].is_variant or model not in (
-                *CONTENDERS,
-                *(name for name, _ in BOARD),
-            )
+            is_variant = entries[0].is_variant or model not in on_the_board
             yield row | {"citation": "scanlib's published runs", "variant": is_variant}
     for figure in catalog.FIGURES:
         yield figure._asdict() | {"accuracies": (), "ids": (), "variant": True}
