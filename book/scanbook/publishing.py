@@ -66,7 +66,8 @@ def _comparisons(published: Store, on_the_board: set[str]) -> Iterator[dict[str,
     for (split, model), entries in sorted(rows.items(), key=lambda x: order.index(x[0][1])):
         runs = dict.fromkeys(run for entry in entries for run in entry.runs)
         if records := [result.record for result in published.results(runs)]:
-            notes = [entries[0].note, analysis.parts_in_words(records)]
+            fit = in_english.fit_in_words(published, [*runs])
+            notes = [entries[0].note, fit, analysis.parts_in_words(records)]
             row = row_of(split, model, "scanlib", records, notes)
             row |= overlap_in([record.metrics for record in records])
             is_variant = entries[0].is_variant or model not in on_the_board

@@ -22,17 +22,19 @@ from scanlib.runs.store import Store
 def cells(store: Store) -> list[dict[str, Any]]:
     """The leaderboard's rows in English."""
     return [
-        leaderboard.cell(method, split, results, note_on(method, split), _fit(store, runs))
+        leaderboard.cell(method, split, results, note_on(method, split), fit_in_words(store, runs))
         for (method, split), runs in BOARD.items()
         if (results := store.results(runs))
     ]
 
 
-def _fit(store: Store, runs: Sequence[Run]) -> str:
+def fit_in_words(store: Store, runs: Sequence[Run]) -> str:
+    """For a network on COGS, whether it learned enough for its test to mean anything."""
     if not (results := store.results(cogs.FAMILIAR[x] for x in runs if x in cogs.FAMILIAR)):
         return ""
-    score = mean_accuracy(results, "familiar")
-    return f"{score:.1f}% in distribution" + ", so it does not fit" * (score < cogs.FITTED)
+    familiar, exposure = (mean_accuracy(results, x) for x in ("familiar", "exposure"))
+    fit = f"{familiar:.1f}% in distribution" + ", so it does not fit" * (familiar < cogs.FITTED)
+    return f"{fit}; it learned {exposure:.0f}% of the sentences that teach the tested words"
 
 
 def on_geoquery(store: Store) -> pd.DataFrame:
@@ -40,30 +42,31 @@ def on_geoquery(store: Store) -> pd.DataFrame:
     return leaderboard.runs_in(store, CELLS, ["train", "test", "unseen"])
 
 
-def on_cogs(store: Store) -> pd.DataFrame:
-    """A row for each run. `familiar` is a network's score on the in-distribution test."""
-    runs = leaderboard.runs_in(store, cogs.CELLS, ["train", "test", "lexical", "structural"])
-    familiar = {
-        result.record.id: mean_accuracy(store.results([follow_up]), "familiar")
-        for run, follow_up in cogs.FAMILIAR.items()
+def on_cogs(store: Store, cells: leaderboard.Cells = cogs.CELLS) -> pd.DataFrame:
+    """A row for each run. A network's has the two scores of its follow-up as well."""
+    runs = leaderboard.runs_in(store, cells, ["train", "test", "lexical", "structural"])
+    follow_ups = {
+        result.record.id: follow_up.record
+        for run in cogs.FAMILIAR
         for result in store.results([run])
+        for follow_up in store.results([cogs.FAMILIAR[run]])
     }
-    return runs.assign(familiar=runs.id.map(familiar))
+    for part in "familiar", "exposure":
+        runs[part] = runs.id.map({x: leaderboard.percent(y, part) for x, y in follow_ups.items()})
+    return runs
 
 
 def cogs_table(runs: pd.DataFrame, with_published: bool = False) -> pd.DataFrame:
-    """Each cell's means. A dagger marks a network that does not fit."""
+    """Each cell's means, and in brackets any published ones."""
     rows = []
     for (method, form), each in runs.groupby(["method", "split"], sort=False):
-        familiar = each.familiar.mean()
         name = f"`{method}`" + ", variable-free" * (form == cogs.VARIABLE_FREE)
-        fit = "–" if pd.isna(familiar) else f"{familiar:.0f}" + "†" * (familiar < cogs.FITTED)
         scores = [f"{each.lexical.mean():.0f}", f"{each.structural.mean():.0f}"]
         if with_published and (theirs := cogs.PUBLISHED_AS.get((method, form))):
             figures = ON_COGS[theirs].lexical, ON_COGS[theirs].structural
             scores = [f"{ours} ({x:.0f})" for ours, x in zip(scores, figures, strict=True)]
-        rows.append([name, fit, *scores])
-    return pd.DataFrame(rows, columns=["Method", "Familiar", "Lexical", "Structural"])
+        rows.append([name, *scores])
+    return pd.DataFrame(rows, columns=["Method", "Lexical", "Structural"])
 
 
 def by_case(counts: list[dict[str, Any]]) -> pd.DataFrame:

@@ -35,7 +35,7 @@ def _run(method: str, form: str, seed: int, **more: int) -> Run:
 TRAINED = [*((x, ORIGINAL) for x in ("lstm", *CHANGED)), ("transformer", VARIABLE_FREE)]
 NETWORKS = {cell: [_run(*cell, seed) for seed in range(3)] for cell in TRAINED}
 # Added on seeing how few lexical cases its shorter twin gets.
-LONGER = _run("transformer", VARIABLE_FREE, 0, updates=15_000)
-FAMILIAR = {run: familiar(run) for runs in NETWORKS.values() for run in runs}
+LONGER = {("transformer", VARIABLE_FREE): [_run("transformer", VARIABLE_FREE, 0, updates=15_000)]}
+FAMILIAR = {run: familiar(run) for runs in [*NETWORKS.values(), *LONGER.values()] for run in runs}
 CELLS = NETWORKS | {("rules", form): IN_ENGLISH[form] for form in FORMS}
 PUBLISHED_AS = dict(zip(TRAINED, ["LSTM", "Transformer", "Lexicon, simple rule"], strict=False))

@@ -49,11 +49,17 @@ def _cell(method: str, split: str) -> Sequence[Run]:
 CELLS = {(method, split): _cell(method, split) for method in METHODS for split in SPLITS}
 BOARD = CELLS | cogs.CELLS
 ON_SCAN = {(x, split): leaderboard.CELLS[x, split] for x in RANKED for split in leaderboard.SPLITS}
-_OF_THE_BOARD = [*(run for runs in BOARD.values() for run in runs), *cogs.FAMILIAR.values()]
-_OTHERS = [[cogs.LONGER], *ON_SCAN.values(), *(runs.values() for runs in settings.TRIED.values())]
+
+
+def _with_follow_ups(*groups: Sequence[Run]) -> list[Run]:
+    runs = [run for group in groups for run in group]
+    return runs + [cogs.FAMILIAR[run] for run in runs if run in cogs.FAMILIAR]
+
+
+_TRIED = [run for runs in settings.TRIED.values() for run in runs.values()]
 EXPERIMENTS = {
-    leaderboard.CHAPTER: _OF_THE_BOARD,
-    CHAPTER: _OF_THE_BOARD + [run for runs in _OTHERS for run in runs],
+    leaderboard.CHAPTER: _with_follow_ups(*BOARD.values()),
+    CHAPTER: _with_follow_ups(*(BOARD | ON_SCAN).values(), *cogs.LONGER.values(), _TRIED),
 }
 
 

@@ -1,4 +1,8 @@
-"""A network's score on COGS's in-distribution test, whose lines are drawn like training's."""
+"""Has a network learned COGS at all? Two scores say so, on lines that need nothing new.
+
+The in-distribution test is drawn like training. An *exposure* line is the one training sentence
+that has a word of a lexical case.
+"""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -33,26 +37,34 @@ class Familiar:
     def seed(self) -> int:
         return self.of.seed
 
-    def lines(self) -> list[Pair]:
+    def lines(self) -> dict[str, list[Pair]]:
         train = BENCHMARKS[self.of.split_name].files[0]
         name, url = (x.replace("train.tsv", "test.tsv") for x in (train.name, train.url))
-        lines, _ = cogs_lines(Download(name, url, CHECKSUMS[self.of.split_name]).fetch())
-        return lines[:SAMPLE] if self.sampled else lines
+        test, _ = cogs_lines(Download(name, url, CHECKSUMS[self.of.split_name]).fetch())
+        labelled = zip(*cogs_lines(train.fetch()), strict=True)
+        return {
+            "familiar": test[:SAMPLE] if self.sampled else test,
+            "exposure": [line for line, label in labelled if label.startswith("exposure")],
+        }
 
 
 def look(given: Familiar, weights: Path) -> Outputs:
     from scanlib.network import Network
 
-    commands = [line.command for line in given.lines()]
-    if given.of.kind == METHOD:
-        return {"answers": method_of(given.of).load(weights).predict(commands)}
-    answers = Network.load(weights).predict_all(commands)
-    return {"answers": [x.actions if x.ended else None for x in answers]}
+    def answers(commands: list[str]) -> list[str | None]:
+        if given.of.kind == METHOD:
+            return method_of(given.of).load(weights).predict(commands)
+        return [x.actions if x.ended else None for x in Network.load(weights).predict_all(commands)]
+
+    return {part: answers([x.command for x in lines]) for part, lines in given.lines().items()}
 
 
 def measure(given: Familiar, outputs: Outputs) -> dict[str, Any]:
-    right = [x == line.actions for x, line in zip(outputs["answers"], given.lines(), strict=True)]
-    return tally("familiar", sum(right), len(right))
+    counts = {}
+    for part, lines in given.lines().items():
+        right = [x == line.actions for x, line in zip(outputs[part], lines, strict=True)]
+        counts |= tally(part, sum(right), len(right))
+    return counts
 
 
 familiar = follow_up("familiar", Familiar, look, measure)

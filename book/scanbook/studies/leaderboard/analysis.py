@@ -17,12 +17,14 @@ from scanlib.runs.run import Run
 from scanlib.runs.store import Result, Store
 from scanlib.statistics import mean_and_sem
 
+Cells = Mapping[tuple[str, str], Sequence[Run]]  # by method and split
+
 FITTED = 95  # percent of the training lines. Below it, a low test score says little
 
 
 def runs_in(
     store: Store,
-    cells: Mapping[tuple[str, str], Sequence[Run]] = CELLS,
+    cells: Cells = CELLS,
     parts: Sequence[str] = ("train", "test"),
 ) -> pd.DataFrame:
     """A row for each finished run, with its percentage right of each part."""
