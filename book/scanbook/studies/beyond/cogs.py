@@ -25,17 +25,18 @@ COMPACT = {
 }
 
 
-def _run(method: str, form: str, seed: int, **more: int) -> Run:
+def _run(method: str, form: str, seed: int, longer: bool = False) -> Run:
     if method == "lstm":
-        return run_for(form, LSTM, seed=seed, protocol=Protocol(teacher_forcing=1))
-    settings = Learning(as_json(CHANGED[method] | more))
+        protocol = Protocol(500_000 if longer else 100_000, teacher_forcing=1)
+        return run_for(form, LSTM, seed=seed, protocol=protocol)
+    settings = Learning(as_json(CHANGED[method] | ({"updates": 15_000} if longer else {})))
     return replace(run_for(form, method, seed=seed), settings=settings)
 
 
 TRAINED = [*((x, ORIGINAL) for x in ("lstm", *CHANGED)), ("transformer", VARIABLE_FREE)]
 NETWORKS = {cell: [_run(*cell, seed) for seed in range(3)] for cell in TRAINED}
-# Added on seeing how few lexical cases its shorter twin gets.
-LONGER = {("transformer", VARIABLE_FREE): [_run("transformer", VARIABLE_FREE, 0, updates=15_000)]}
+# Five times as long. We added these on seeing how few lexical cases the others get.
+LONGER = {(x, form): [_run(x, form, 0, longer=True)] for x, form in TRAINED if x != "lexicon"}
 FAMILIAR = {run: familiar(run) for runs in [*NETWORKS.values(), *LONGER.values()] for run in runs}
 CELLS = NETWORKS | {("rules", form): IN_ENGLISH[form] for form in FORMS}
 PUBLISHED_AS = dict(zip(TRAINED, ["LSTM", "Transformer", "Lexicon, simple rule"], strict=False))
