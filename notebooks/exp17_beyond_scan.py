@@ -14,9 +14,9 @@
 # # Does it carry over to English?
 #
 # The commonest objection to this whole book is that SCAN is a toy. So here [the leaderboard's methods](exp14_leaderboard.ipynb) learn from
-# questions that people wrote. Are the best on SCAN still the best?
+# GeoQuery's questions, which people wrote, and some from the sentences of COGS. Are the best on SCAN still the best?
 #
-# **Only in part. Our learner of rules is first on both, but its lead shrinks to a few points. And the networks that do best on SCAN
+# **Only in part. Our learner of rules is first on GeoQuery too, but its lead shrinks to a few points. And the networks that do best on SCAN
 # do no better here than a plain Transformer.**
 
 # %% tags=["parameters", "hide-input"]
@@ -32,7 +32,16 @@ updates = 300
 import pandas as pd
 
 from scanbook.chapter import Chapter
-from scanbook.studies.beyond import analysis, experiments, pictures, questions, settings
+from scanbook.studies.beyond import (
+    analysis,
+    cogs,
+    counts,
+    experiments,
+    pictures,
+    questions,
+    settings,
+)
+from scanbook.studies.leaderboard import analysis as leaderboard
 from scanbook.studies.leaderboard import pictures as board
 
 chapter = Chapter(
@@ -45,7 +54,7 @@ chapter = Chapter(
 )
 chapter.check_choice("method", method, settings.CHOSEN)
 store, split = chapter.store(), chapter.offline(split)
-runs, on_scan = analysis.runs_in(store), analysis.runs_in(store, experiments.ON_SCAN)
+runs, on_scan = analysis.on_geoquery(store), leaderboard.runs_in(store, experiments.ON_SCAN)
 both = pd.concat([runs, on_scan])
 means, cells = analysis.on_both(both), runs.groupby(["method", "split"]).test.mean()
 networks, best_two = means.loc[experiments.NETWORKS], ["syntactic-attention", "lexicon"]
@@ -144,10 +153,11 @@ chapter.say(
 # *rewords* a query that training has. Or it needs a *new query*, built from known words. Only that last kind is SCAN's test.
 
 # %% tags=["remove-input"]
-found = questions.counted(store) if chapter.rerun == "all" else questions.stored()
-kinds, counts = analysis.by_kind(found["counts"]), pd.DataFrame(found["counts"])
+counted = counts.counted(store) if chapter.rerun == "all" else counts.stored()
+found = counted["geoquery"]
+kinds, totals = analysis.by_kind(found["counts"]), pd.DataFrame(found["counts"])
 chapter.table(kinds.map("{:.0f}".format).rename(index="`{}`".format).reset_index(names="Method"))
-shares = counts.groupby("kind").total.sum().reindex(questions.KINDS) / counts.total.sum()
+shares = totals.groupby("kind").total.sum().reindex(questions.KINDS) / totals.total.sum()
 unknown, new = kinds[questions.UNKNOWN], kinds[questions.NEW]
 chapter.say(
     f"These are percentages right, over all runs on the four splits. New queries are {shares[questions.NEW]:.0%} of the questions, and the best method gets only {new.max():.0f}% of them. "
@@ -185,7 +195,7 @@ chapter.show("published", board.seeds(compared, experiments.SPLITS), compared)
 
 # %% tags=["remove-input"]
 short = analysis.short_of_published(runs, "nqg")
-lost = (runs.reached - runs.test)[runs.method == "nqg"].groupby(runs.split).mean()
+lost = pd.Series(analysis.passed_over(store))
 chapter.say(
     f"`nqg` is {short.min():.0f} to {short.max():.0f} points short of its authors' figures. Its perceptron passes over the right parse for {lost.min():.0f}% to {lost.max():.0f}% of the questions. "
     "For the others that it misses, no parse is right. It has [their settings](../book/manual/methods.md#their-settings), and our own check that an answer is a valid query, "
@@ -193,16 +203,81 @@ chapter.say(
     holds=0 < short.min() <= short.max() < 8 and short.max() < lost.max() + 2,
 )
 short = analysis.short_of_published(learned, "syntactic-attention")
+trained = [run for x in experiments.SPLITS for run in experiments.CELLS["syntactic-attention", x]]
+curves = [pd.DataFrame(x.curve).loss for _, x in store.results(trained) if x.id in {*stuck.id}]
+tried = [
+    x.metrics["test_correct"]
+    for _, x in store.results(settings.TRIED["syntactic-attention"].values())
+]
 chapter.say(
-    "`syntactic-attention` has one run on each split that gets no line right, even in training. Its loss stops falling within the first updates. In those runs' weights we found "
+    "`syntactic-attention` has one run on each split that gets no line right, even in training. Its loss stops falling within the first updates. In those runs' weights, which are not published, we found "
     "the attention fixed on one place, so that it writes brackets without end. The published 0 on TMCD may be such a run. "
     f"Our other runs are {short['geoquery_standard']:.0f} points short on the standard split, and {short['geoquery_template']:.0f} on template. On held-out lines, ours was still improving at the longest training that we tried.",
     holds={*stuck.split} == {*experiments.SPLITS}
+    and all(loss.min() > 2 for loss in curves)
+    and tried[-1] > max(tried[:-1])
     and short[["geoquery_standard", "geoquery_template"]].min() > 0,
 )
 
 # %% [markdown]
-# ## A side question: how long does each network train?
+# ## On COGS
+#
+# *COGS* ([Kim and Linzen, 2020](https://arxiv.org/abs/2010.05465)) has 24,155 generated training lines, each with a formula for its meaning. Its test has 21 cases that training lacks.
+# Eighteen are *lexical*: like add-jump, they put a known word in a new role. Three are *structural*: they arrange phrases in a new way.
+# The formulas number each word by its position, but for those of the easier *variable-free* form.
+#
+# **With enough training a network gets many lexical cases, but hardly any structural ones.**
+
+# %% tags=["remove-input"] mystnb={"image": {"alt": "A heat map of accuracy, with a row for each of COGS's 21 cases and a column for each learner. The three structural rows are near zero, but for rules on the variable-free form."}}
+by_case, on_cogs = analysis.by_case(counted["cogs"]["counts"]), analysis.on_cogs(store)
+chapter.show("cases", pictures.cases(by_case), on_cogs)
+
+# %% [markdown] tags=["caption"]
+# *Percent right of each case, as training → test, with the structural ones below the line. The networks are compact; a column is the mean of three runs, but a longer one is one run.*
+
+# %% tags=["remove-input"]
+scores = on_cogs.groupby(["method", "split"]).mean(numeric_only=True)
+fixed, longer, lexicon = (
+    scores.loc[[*cogs.NETWORKS]],
+    scores.loc[[*cogs.LONGER]],
+    scores.loc["lexicon", "cogs"],
+)
+plain = fixed.drop("lexicon", level="method")
+chapter.say(
+    f"Our networks are **compact**: 128 units wide, with settings chosen on COGS's development file. Each gets at least {int(fixed.familiar.min())}% of new sentences that are drawn like its training lines. "
+    f"Yet the LSTM and the Transformer get at most {plain.lexical.max():.0f}% of the lexical cases. They had not learned the words. Each such word is in just one training line, which they met about four times. "
+    f"Of the twelve sentences among those lines, they get at most {plain.exposure.max():.0f}% right. `lexicon` can copy a word through its table, and gets {lexicon.lexical:.0f}% of the lexical cases, although it learned only {lexicon.exposure:.0f}% of those sentences.",
+    holds=fixed.familiar.min() > cogs.FITTED
+    and plain.lexical.max() < 15
+    and plain.exposure.max() < 30
+    and lexicon.lexical > 60,
+)
+gain = scores.lexical["transformer, longer"]
+chapter.say(
+    f"**After seeing those scores,** we trained each of the two for five times as long, at one seed. They then get at least {longer.exposure.min():.0f}% of the twelve sentences. "
+    f"On the lexical cases the LSTM rises to {scores.lexical['lstm, longer', 'cogs']:.0f}%, and the Transformer to {gain['cogs']:.0f}%, or {gain['cogs_variable_free']:.0f}% in the variable-free form. "
+    "So a network that looks finished on ordinary sentences may still have most of its generalizing to gain.",
+    holds=longer.exposure.min() > 60 and gain.min() > 40,
+)
+quoted, structural = counted["cogs"]["quoted"], pd.concat([fixed, longer]).structural
+chapter.say(
+    f"No network gets more than {structural.max():.0f}% of the structural cases, where `rules` gets {scores.structural['rules', 'cogs_variable_free']:.1f}% in the variable-free form. "
+    "In the original form, deep nesting mostly needs positions that training never shows, which our learners cannot write. But that does not excuse a phrase on the subject, "
+    f"as in Kim and Linzen's **\"{quoted['sentence']}\"**\n\n- Right: `{quoted['form'].replace(' _ ', '')}`\n- The networks' commonest answer: `{quoted['answer'].replace(' _ ', '')}`",
+    holds=structural.max() < 10
+    and scores.structural["rules", "cogs_variable_free"] > 95
+    and quoted["answer"] != quoted["form"],
+)
+
+# %% [markdown]
+# Published networks, in italics below, fail the structural cases too. The Transformer's figures are from the logs of [Wu, Manning and Potts (2023)](https://arxiv.org/abs/2303.13716),
+# and the others from the analysis of [Akyürek and Andreas (2021)](https://arxiv.org/abs/2106.03993). Only three of our methods ran on both SCAN and COGS, which is too few for tau.
+
+# %% tags=["remove-input"]
+chapter.table(analysis.beside_published(on_cogs))
+
+# %% [markdown]
+# ## A side question: how long does each network train on GeoQuery?
 #
 # `overall-best` follows the SCAN paper's protocol. The others keep their settings for SCAN, but for the length of training. To choose that, we held out a quarter of the standard
 # split's distinct training questions, and tried three lengths at one seed. We took the shortest that gets 95% of its training lines, and is within 3 points of the
@@ -222,7 +297,7 @@ chapter.check(
 # Shaw and colleagues also found that ranks change from one benchmark to another, as did [Sun, Williams and Hupkes (2023)](https://arxiv.org/abs/2310.17514).
 # So test a new method on a second benchmark. In scanlib that is [one more name in `compare`](../book/manual/comparing.md).
 #
-# GeoQuery is small too, and has one subject. On COGS, a larger test in generated English, we have run [only `rules`](exp15_rules.ipynb#on-english).
+# What does carry over is the failure: on both benchmarks, networks do badly with structures that are longer or newer than training's. But GeoQuery is small and has one subject, and a grammar wrote COGS.
 #
 # ## The claims, scored
 #
@@ -239,7 +314,7 @@ chapter.show_claims()
 # ```
 #
 # It took <!-- generated: time_exp17_beyond_scan -->77 s on a 2-core AMD EPYC<!-- end -->.
-# Try `-p method lexicon -p updates 1000`, or `-p split geoquery_length`. With `-p rerun none`, nothing is downloaded.
+# Try `-p method lexicon -p updates 1000`, or `-p split geoquery_length`. With `-p rerun none` nothing is downloaded, and `-p rerun all` fetches COGS and SCAN's MCD splits too.
 #
 # ## Exercises
 #

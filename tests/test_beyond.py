@@ -6,13 +6,23 @@ import pytest
 
 import scanlib
 from scanbook import catalog
-from scanbook.studies.beyond import experiments, questions, settings
+from scanbook.studies.beyond import (
+    analysis,
+    cases,
+    cogs,
+    counts,
+    experiments,
+    familiar,
+    questions,
+    settings,
+)
 from scanbook.studies.beyond.runs import LOOK_UP, answering
 from scanlib.methods import nqg
 from scanlib.methods.qcfg import Grammar, Rule, X
 from scanlib.runs import verification
 from scanlib.runs.learners import Learning
 from scanlib.runs.store import Store
+from scanlib.scoring import STRUCTURAL
 
 # Shaw et al.'s figures for Syntactic Attention, CGPS, T5-Base, T5-3B and NQG.
 SCAN_LENGTH, LENGTH = [15.2, 20.3, 14.4, 3.3, 100], [23.6, 9.3, 39.1, 36.8, 37.4]
@@ -40,7 +50,7 @@ def test_looking_up_gets_just_the_pairs_that_training_has(benchmarks, tmp_path, 
 
 def test_no_score_in_english_stands_without_its_parts():
     given = scanlib.leaderboard().set_index(["split", "method"]).given
-    assert "lexical" in given["cogs", "rules"] and "structural" in given["cogs", "rules"]
+    assert all("lexical" in given[x, y] and "structural" in given[x, y] for y, x in cogs.CELLS)
     assert all("105 of the 280" in x for x in given["geoquery_standard"])
 
 
@@ -90,13 +100,40 @@ def test_a_question_has_the_first_kind_that_fits():
     assert questions.kinds_in(scanlib.Split("few", train, [*kinds])) == kinds
 
 
-def test_the_stored_counts_of_questions_are_those_of_the_published_runs(benchmarks):
-    assert questions.stored() == questions.counted(Store.published())
+def test_the_stored_counts_are_those_of_the_published_runs(benchmarks):
+    assert counts.stored() == counts.counted(Store.published())
 
 
 def test_the_kinds_of_question_add_up_to_each_method_s_score():
     for method in experiments.RANKED:
         runs = [run for split in experiments.SPLITS for run in experiments.CELLS[method, split]]
         recorded = sum(x.record.metrics["test_correct"] for x in Store.published().results(runs))
-        counts = [x["right"] for x in questions.stored()["counts"] if x["method"] == method]
-        assert sum(counts) == recorded > 0
+        rows = counts.stored()["geoquery"]["counts"]
+        assert sum(x["right"] for x in rows if x["method"] == method) == recorded > 0
+
+
+def test_cogs_s_cases_add_up_to_each_cell_s_two_scores():
+    by_case = analysis.by_case(counts.stored()["cogs"]["counts"])
+    means = analysis.on_cogs(Store.published()).groupby(["method", "split"])
+    assert len(cases.CASES) == 21 and {*by_case.index[18:]} == STRUCTURAL
+    for part, rows in ("lexical", by_case[:18]), ("structural", by_case[18:]):
+        assert rows.mean().to_dict() == pytest.approx(means[part].mean().to_dict())
+
+
+@pytest.mark.parametrize("form", cogs.FORMS)
+def test_the_familiar_lines_are_cogs_s_test_file_and_its_twelve_exposures(benchmarks, form):
+    lines = familiar.Familiar(cogs.NETWORKS["transformer", form][0]).lines()
+    split = scanlib.load_split(form)
+    assert [len(lines["familiar"]), len(lines["exposure"])] == [3000, 12]
+    assert {*lines["exposure"]} < {*split.train} and not {*lines["familiar"]} & {*split.test}
+
+
+def test_a_network_that_fails_the_in_distribution_test_is_marked(monkeypatch):
+    def marks():
+        table = analysis.cogs_table(analysis.on_cogs(store := Store.published()))
+        note = analysis.fit_in_words(store, cogs.NETWORKS["lstm", "cogs"])
+        return "†" in table.Method[0], "does not fit" in note
+
+    assert marks() == (False, False)
+    monkeypatch.setattr(cogs, "FITTED", 99)
+    assert marks() == (True, True)

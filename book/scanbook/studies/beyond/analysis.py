@@ -42,9 +42,9 @@ def on_geoquery(store: Store) -> pd.DataFrame:
     return leaderboard.runs_in(store, CELLS, ["train", "test", "unseen"])
 
 
-def on_cogs(store: Store, cells: leaderboard.Cells = cogs.CELLS) -> pd.DataFrame:
+def on_cogs(store: Store) -> pd.DataFrame:
     """A row for each run. A network's has the two scores of its follow-up as well."""
-    runs = leaderboard.runs_in(store, cells, ["train", "test", "lexical", "structural"])
+    runs = leaderboard.runs_in(store, cogs.CELLS, ["train", "test", "lexical", "structural"])
     follow_ups = {
         result.record.id: follow_up.record
         for run in cogs.FAMILIAR
@@ -56,24 +56,32 @@ def on_cogs(store: Store, cells: leaderboard.Cells = cogs.CELLS) -> pd.DataFrame
     return runs
 
 
-def cogs_table(runs: pd.DataFrame, with_published: bool = False) -> pd.DataFrame:
-    """Each cell's means, and in brackets any published ones."""
+def cogs_table(runs: pd.DataFrame) -> pd.DataFrame:
+    """Each cell's means. A dagger marks a network that fails the in-distribution test."""
     rows = []
     for (method, form), each in runs.groupby(["method", "split"], sort=False):
-        name = f"`{method}`" + ", variable-free" * (form == cogs.VARIABLE_FREE)
-        scores = [f"{each.lexical.mean():.0f}", f"{each.structural.mean():.0f}"]
-        if with_published and (theirs := cogs.PUBLISHED_AS.get((method, form))):
-            figures = ON_COGS[theirs].lexical, ON_COGS[theirs].structural
-            scores = [f"{ours} ({x:.0f})" for ours, x in zip(scores, figures, strict=True)]
-        rows.append([name, *scores])
+        name = (
+            method + ", variable-free" * (form == cogs.VARIABLE_FREE) + ", 1 run" * (len(each) == 1)
+        )
+        name += "†" * bool(each.familiar.mean() < cogs.FITTED)
+        rows.append([name, f"{each.lexical.mean():.0f}", f"{each.structural.mean():.0f}"])
     return pd.DataFrame(rows, columns=["Method", "Lexical", "Structural"])
+
+
+def beside_published(runs: pd.DataFrame) -> pd.DataFrame:
+    """That table for the original form's networks, and then the published ones."""
+    ours = cogs_table(runs[(runs.split == cogs.ORIGINAL) & (runs.method != "rules")])
+    theirs = [
+        [f"*{name}*", f"*{x.lexical:.0f}*", f"*{x.structural:.0f}*"] for name, x in ON_COGS.items()
+    ]
+    return pd.concat([ours, pd.DataFrame(theirs, columns=ours.columns)])
 
 
 def by_case(counts: list[dict[str, Any]]) -> pd.DataFrame:
     """From `cases.counted`: the percentage right, with a row for each case."""
     rows = pd.DataFrame(counts).set_index(["case", "method", "split"])
     wide = (100 * rows.right / rows.total).unstack(["method", "split"])
-    return wide.loc[[*CASES], sorted(cogs.CELLS, key=lambda cell: cell[1])]
+    return wide.loc[[*CASES], [*cogs.CELLS]]
 
 
 def geoquery_table(runs: pd.DataFrame) -> pd.DataFrame:

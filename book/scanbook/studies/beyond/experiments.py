@@ -59,13 +59,13 @@ def _with_follow_ups(*groups: Sequence[Run]) -> list[Run]:
 _TRIED = [run for runs in settings.TRIED.values() for run in runs.values()]
 EXPERIMENTS = {
     leaderboard.CHAPTER: _with_follow_ups(*BOARD.values()),
-    CHAPTER: _with_follow_ups(*(BOARD | ON_SCAN).values(), *cogs.LONGER.values(), _TRIED),
+    CHAPTER: _with_follow_ups(*(BOARD | ON_SCAN).values(), _TRIED),
 }
 
 
 def note_on(method: str, split: str) -> str:
     if split in cogs.FORMS:
-        return cogs.COMPACT.get(method, "")
+        return cogs.NOTES.get(method, "")
     if method == LOOK_UP:
         return "answers a question only if training has it"
     if method == "nqg":
@@ -138,7 +138,7 @@ def _claims_on_cogs() -> Iterator[Number | Conclusion]:
     )
     theirs = literature.ON_COGS["Lexicon, simple rule"]
     for part, figure in ("lexical", theirs.lexical), ("structural", theirs.structural):
-        claim = f"lexicon on COGS's {part} cases ({cogs.COMPACT['lexicon']})"
+        claim = f"lexicon on COGS's {part} cases ({cogs.NOTES['lexicon']})"
         yield Number(CHAPTER, claim, theirs.citation, figure, lexicon, partial(count, part=part))
 
 

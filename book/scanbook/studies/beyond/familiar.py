@@ -60,7 +60,7 @@ def look(given: Familiar, weights: Path) -> Outputs:
 
 
 def measure(given: Familiar, outputs: Outputs) -> dict[str, Any]:
-    counts = {}
+    counts: dict[str, Any] = {}
     for part, lines in given.lines().items():
         right = [x == line.actions for x, line in zip(outputs[part], lines, strict=True)]
         counts |= tally(part, sum(right), len(right))

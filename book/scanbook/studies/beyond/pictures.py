@@ -33,13 +33,18 @@ def against_scan(means: pd.DataFrame) -> Figure:
 
 def cases(scores: pd.DataFrame) -> Figure:
     """From `analysis.by_case`. Lines part the two forms, and the two kinds of case."""
-    names = [method + ",\nvariable-free" * (form != ORIGINAL) for method, form in scores]
+    names, original = [method for method, _ in scores], sum(x == ORIGINAL for _, x in scores)
     with plots.grid_of_axes(1, height=6.2) as (figure, (ax,)):
         style = {"cmap": "Blues", "cbar": False, "annot_kws": {"size": plots.SMALL}}
         shown = scores.rename(index=CASES).set_axis(names, axis=1)
         sns.heatmap(shown, vmin=-12, vmax=100, annot=True, fmt=".0f", linewidths=1, ax=ax, **style)
         ax.axhline(len(CASES) - len(STRUCTURAL), color="black", linewidth=1.5)
-        ax.axvline(sum(form == ORIGINAL for _, form in scores), color="black", linewidth=1.5)
+        ax.axvline(original, color="black", linewidth=1.5)
+        for place, form in (
+            (original / 2, "original"),
+            ((original + len(names)) / 2, "variable-\nfree"),
+        ):
+            ax.text(place, len(CASES) + 0.3, form, ha="center", va="top", size=plots.SMALL)
         ax.tick_params(length=0, labeltop=True, labelbottom=False, labelsize=plots.SMALL)
         ax.tick_params("x", rotation=90)
         ax.set(xlabel="", ylabel="")
