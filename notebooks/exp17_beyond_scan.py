@@ -246,11 +246,14 @@ plain = fixed.drop("lexicon", level="method")
 chapter.say(
     f"Our networks are **compact**: 128 units wide, with settings chosen on COGS's development file. Each gets at least {int(fixed.familiar.min())}% of new sentences that are drawn like its training lines. "
     f"Yet the LSTM and the Transformer get at most {plain.lexical.max():.0f}% of the lexical cases. They had not learned the words. Each such word is in just one training line, which they met about four times. "
-    f"Of the twelve sentences among those lines, they get at most {plain.exposure.max():.0f}% right. `lexicon` can copy a word through its table, and gets {lexicon.lexical:.0f}% of the lexical cases, although it learned only {lexicon.exposure:.0f}% of those sentences.",
+    f"Of the twelve sentences among those lines, they get at most {plain.exposure.max():.0f}% right. `lexicon` can copy a word through its table, and gets {lexicon.lexical:.0f}% of the lexical cases. "
+    'Its two zeros are the cases of "hippo", which its table cannot tell from "decomposed": both are only in the same one line.',
     holds=fixed.familiar.min() > cogs.FITTED
     and plain.lexical.max() < 15
     and plain.exposure.max() < 30
-    and lexicon.lexical > 60,
+    and lexicon.lexical > 60
+    and [*by_case.index[:18][by_case["lexicon", "cogs"][:18] < 1].str[:23]]
+    == ["only_seen_as_unacc_subj"] * 2,
 )
 gain = scores.lexical["transformer, longer"]
 chapter.say(

@@ -64,7 +64,7 @@ def test_every_run_of_every_chapter_is_published():
 
 
 def test_published_results_stay_small_and_name_their_commit():
-    size = sum(path.stat().st_size for path in files.published_folder().rglob("*"))
+    size = sum(x.stat().st_size for x in files.published_folder().rglob("*") if x.is_file())
     assert size < 80 * 10**6
     for record in Store.published().records():
         assert re.fullmatch("[0-9a-f]{40}", record.provenance["commit"])
