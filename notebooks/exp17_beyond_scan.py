@@ -226,7 +226,7 @@ chapter.say(
 # Eighteen are *lexical*: like add-jump, they put a known word in a new role. Three are *structural*: they arrange phrases in a new way.
 # The formulas number each word by its position, but for those of the easier *variable-free* form.
 #
-# **With enough training a network gets many lexical cases, but hardly any structural ones.**
+# **Some networks get most of the lexical cases, but none gets the structural ones.**
 
 # %% tags=["remove-input"] mystnb={"image": {"alt": "A heat map of accuracy, with a row for each of COGS's 21 cases and a column for each learner. The three structural rows are near zero, but for rules on the variable-free form."}}
 by_case, on_cogs = analysis.by_case(counted["cogs"]["counts"]), analysis.on_cogs(store)
@@ -247,7 +247,7 @@ chapter.say(
     f"Our networks are **compact**: 128 units wide, with settings chosen on COGS's development file. Each gets at least {int(fixed.familiar.min())}% of new sentences that are drawn like its training lines. "
     f"Yet the LSTM and the Transformer get at most {plain.lexical.max():.0f}% of the lexical cases. They had not learned the words. Each such word is in just one training line, which they met about four times. "
     f"Of the twelve sentences among those lines, they get at most {plain.exposure.max():.0f}% right. `lexicon` can copy a word through its table, and gets {lexicon.lexical:.0f}% of the lexical cases. "
-    'Its two zeros are the cases of "hippo", which its table cannot tell from "decomposed": both are only in the same one line.',
+    'Its two zeros are the cases of "hippo", to which its table gives a second meaning, "decompose", from the one line that has it.',
     holds=fixed.familiar.min() > cogs.FITTED
     and plain.lexical.max() < 15
     and plain.exposure.max() < 30
@@ -255,12 +255,12 @@ chapter.say(
     and [*by_case.index[:18][by_case["lexicon", "cogs"][:18] < 1].str[:23]]
     == ["only_seen_as_unacc_subj"] * 2,
 )
-gain = scores.lexical["transformer, longer"]
+gain, lstm = scores.lexical["transformer, longer"], scores.lexical["lstm, longer", "cogs"]
 chapter.say(
     f"**After seeing those scores,** we trained each of the two for five times as long, at one seed. They then get at least {longer.exposure.min():.0f}% of the twelve sentences. "
-    f"On the lexical cases the LSTM rises to {scores.lexical['lstm, longer', 'cogs']:.0f}%, and the Transformer to {gain['cogs']:.0f}%, or {gain['cogs_variable_free']:.0f}% in the variable-free form. "
-    "So a network that looks finished on ordinary sentences may still have most of its generalizing to gain.",
-    holds=longer.exposure.min() > 60 and gain.min() > 40,
+    f"The Transformer rises to {gain['cogs']:.0f}% of the lexical cases, and to {gain['cogs_variable_free']:.0f}% in the variable-free form. So a network that looks finished may still have much to gain. "
+    f"The LSTM gets only {lstm:.0f}%. As on add-jump, it knows a word but cannot move it. The published one below does far better, and is four times as wide; we have not tested whether that is why.",
+    holds=longer.exposure.min() > 60 and gain.min() > 70 and lstm < 15,
 )
 quoted, structural = counted["cogs"]["quoted"], pd.concat([fixed, longer]).structural
 chapter.say(

@@ -18,6 +18,7 @@ from scanbook.studies.beyond import (
 )
 from scanbook.studies.beyond.runs import LOOK_UP, answering
 from scanlib.methods import nqg
+from scanlib.methods.lexicon import simple_rule
 from scanlib.methods.qcfg import Grammar, Rule, X
 from scanlib.runs import verification
 from scanlib.runs.learners import Learning
@@ -137,3 +138,9 @@ def test_a_network_that_fails_the_in_distribution_test_is_marked(monkeypatch):
     assert marks() == (False, False)
     monkeypatch.setattr(cogs, "FITTED", 99)
     assert marks() == (True, True)
+
+
+def test_the_lexicon_of_cogs_has_its_known_size_and_two_meanings_for_hippo(benchmarks):
+    entries = simple_rule(scanlib.load_split("cogs").train)
+    assert len({action for _, action in entries}) == 637
+    assert {action for word, action in entries if word == "hippo"} == {"hippo", "decompose"}
