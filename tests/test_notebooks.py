@@ -358,6 +358,8 @@ def test_rerun_all_draws_from_the_reader_s_own_runs(warm_clone, name, request):
         expected -= 6  # its longer runs, once shortened, are its shorter ones
     if name == "exp17_beyond_scan":
         expected -= 8  # likewise two of the three lengths, for four networks
+    if name in ("exp14_leaderboard", "exp17_beyond_scan"):
+        expected -= 6  # likewise the three longer runs on COGS, and their follow-ups
     assert len(trained_in(warm_clone)) == expected
     assert "not the paper's protocol" in log
 
