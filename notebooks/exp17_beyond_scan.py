@@ -224,16 +224,21 @@ chapter.say(
 #
 # *COGS* ([Kim and Linzen, 2020](https://arxiv.org/abs/2010.05465)) has 24,155 generated training lines, each with a formula for its meaning. Its test has 21 cases that training lacks.
 # Eighteen are *lexical*: like add-jump, they put a known word in a new role. Three are *structural*: they arrange phrases in a new way.
-# The formulas number each word by its position, but for those of the easier *variable-free* form.
+# The *original* formulas number each word by its position, which `rules` cannot do. The easier *variable-free* form has no such numbers.
+# Each row below says how training uses a word, and then how the test does. A verb such as "fell" stands for any of its kind.
 #
 # **Some networks get most of the lexical cases, but none gets the structural ones.**
 
 # %% tags=["remove-input"] mystnb={"image": {"alt": "A heat map of accuracy, with a row for each of COGS's 21 cases and a column for each learner. The three structural rows are near zero, but for rules on the variable-free form."}}
 by_case, on_cogs = analysis.by_case(counted["cogs"]["counts"]), analysis.on_cogs(store)
-chapter.show("cases", pictures.cases(by_case), on_cogs)
+chapter.show(
+    "cases",
+    pictures.cases(by_case),
+    on_cogs.join(by_case.T.add_prefix("mean of "), ["method", "split"]),
+)
 
 # %% [markdown] tags=["caption"]
-# *Percent right of each case, as training → test, with the structural ones below the line. The networks are compact; a column is the mean of three runs, but a longer one is one run.*
+# *Percent right, with the structural cases below the line. The networks are compact. A column is the mean of three runs, or one run if it says "longer".*
 
 # %% tags=["remove-input"]
 scores = on_cogs.groupby(["method", "split"]).mean(numeric_only=True)
@@ -264,7 +269,7 @@ chapter.say(
 )
 quoted, structural = counted["cogs"]["quoted"], pd.concat([fixed, longer]).structural
 chapter.say(
-    f"No network gets more than {structural.max():.0f}% of the structural cases, where `rules` gets {scores.structural['rules', 'cogs_variable_free']:.1f}% in the variable-free form. "
+    f"No network gets more than {structural.max():.1f}% of the structural cases, where `rules` gets {scores.structural['rules', 'cogs_variable_free']:.1f}% in the variable-free form. "
     "In the original form, deep nesting mostly needs positions that training never shows, which our learners cannot write. But that does not excuse a phrase on the subject, "
     f"as in Kim and Linzen's **\"{quoted['sentence']}\"**\n\n- Right: `{quoted['form'].replace(' _ ', '')}`\n- The networks' commonest answer: `{quoted['answer'].replace(' _ ', '')}`",
     holds=structural.max() < 10
