@@ -144,3 +144,10 @@ def test_the_lexicon_of_cogs_has_its_known_size_and_two_meanings_for_hippo(bench
     entries = simple_rule(scanlib.load_split("cogs").train)
     assert len({action for _, action in entries}) == 637
     assert {action for word, action in entries if word == "hippo"} == {"hippo", "decompose"}
+
+
+def test_a_figure_of_cogs_says_what_its_one_number_hides(benchmarks, tmp_path):
+    split = scanlib.load_split("cogs")
+    scanlib.add_run([line.actions for line in split.test], split, "perfect", out=tmp_path)
+    figure = scanlib.compare("perfect", "cogs", out=tmp_path).draw()
+    assert any("structural" in text.get_text() for text in figure.texts)

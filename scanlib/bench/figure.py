@@ -43,6 +43,8 @@ def intervals(rows: Sequence[Mapping[str, Any]]) -> Figure:
         key = "Dots are runs, and lines are 95% intervals. A * has a note in the table."
         seen = {x["split"]: x["seen_in_training"] for x in rows if x.get("seen_in_training")}
         leaks = [f"In {name}, {n:,} test commands are in training." for name, n in seen.items()]
+        if any(", structural " in row["note"] for row in rows):
+            key += " COGS's score is mostly its lexical cases: the notes have the structural ones."
         style.footnote(figure, " ".join([key, *leaks]))
         style.legend(figure, axes)
     return figure
