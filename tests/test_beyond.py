@@ -59,7 +59,7 @@ def test_a_user_s_row_on_geoquery_is_set_beside_the_leaderboard_s(benchmarks, tm
     split = scanlib.load_split("geoquery_standard")
     scanlib.add_run(dict(split.test), split.name, "perfect", out=tmp_path)
     table = scanlib.compare("perfect", split.name, out=tmp_path).set_index("model")
-    assert {*table.index} == {"perfect", *experiments.METHODS}
+    assert {*table.index} == {"perfect", *experiments.METHODS, "t5", "rules + t5", "nqg + t5"}
     assert [*table.loc[LOOK_UP, ["mean", "unseen_accuracy"]]] == [37.5, 0]
 
 

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from scanbook.studies.beyond.experiments import note_on
 from scanbook.studies.entry import Entry
 from scanbook.studies.leaderboard.analysis import cell
 from scanbook.studies.pretrained.hybrid import hybrid
@@ -27,7 +28,9 @@ def _note_on(method: str, split: str) -> str:
     note = "T5-Small, which writes only pieces of its training answers"
     if method != "t5":
         first = method.removesuffix(" + t5")
-        return f"t5 answers where {first} abstains; we saw test questions while making {first}"
+        return "; ".join(
+            filter(None, [f"t5 answers where {first} abstains", note_on(first, split)])
+        )
     return note if split.startswith("geoquery") else f"{note}; actions spelled as unrelated words"
 
 
