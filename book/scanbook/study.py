@@ -16,10 +16,12 @@ from pathlib import Path
 from typing import Any, ParamSpec, TypeVar
 
 from scanlib.files import write_atomically
+from scanlib.runs.learners import Learning
+from scanlib.runs.parameters import as_json
 from scanlib.runs.records import WEIGHTS, Draft, OnProgress, Record, describe
 from scanlib.runs.run import Data, Kind, Run, Specification
 from scanlib.runs.store import Result, Store
-from scanlib.runs.sweep import run_all
+from scanlib.runs.sweep import run_all, run_for
 
 OUTPUTS = "outputs.json.xz"
 
@@ -99,6 +101,11 @@ def kind_of_run(
         check_weights=lambda run, record: check_weights(run.settings, record),
     )
     return make
+
+
+def changed_method(data: str | Data, name: str, seed: int, **changes: object) -> Run:
+    """A method's run with settings other than its own. To declare it so loads no PyTorch."""
+    return replace(run_for(data, name, seed=seed), settings=Learning(as_json(changes)))
 
 
 def perform(run: Run, out: str | Path | None = None) -> Result:

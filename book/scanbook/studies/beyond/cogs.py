@@ -1,16 +1,14 @@
 """Compact networks on COGS. But for `LONGER`, their settings were fixed on its dev file."""
 
-from dataclasses import replace
-
 from scanbook.studies.beyond.familiar import familiar
+from scanbook.studies.rules import english
 from scanbook.studies.rules.experiments import IN_ENGLISH
-from scanlib.runs.learners import Learning
-from scanlib.runs.parameters import as_json
+from scanbook.study import changed_method
 from scanlib.runs.run import Run
 from scanlib.runs.sweep import run_for
 from scanlib.settings import Architecture, Protocol
 
-ORIGINAL, VARIABLE_FREE = "cogs", "cogs_variable_free"
+ORIGINAL, VARIABLE_FREE = english.COGS_AS_PUBLISHED, english.COGS
 FORMS = ORIGINAL, VARIABLE_FREE
 FITTED = 90  # percent of the in-distribution test
 LSTM = Architecture("lstm", 1, 128, attention=True, dropout=0.1)
@@ -32,8 +30,8 @@ def _run(method: str, form: str, seed: int, longer: bool = False) -> Run:
     if method == "lstm":
         protocol = Protocol(500_000 if longer else 100_000, teacher_forcing=1)
         return run_for(form, LSTM, seed=seed, protocol=protocol)
-    settings = Learning(as_json(CHANGED[method] | ({"updates": 15_000} if longer else {})))
-    return replace(run_for(form, method, seed=seed), settings=settings)
+    changes = CHANGED[method] | ({"updates": 15_000} if longer else {})
+    return changed_method(form, method, seed, **changes)
 
 
 TRAINED = [*((x, ORIGINAL) for x in ("lstm", *CHANGED)), ("transformer", VARIABLE_FREE)]

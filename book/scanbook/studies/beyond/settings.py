@@ -1,14 +1,10 @@
 """Each method's settings for GeoQuery, and the runs on held-out training lines that chose them."""
 
-from dataclasses import replace
-
 from scanbook.claims import count
 from scanbook.studies.leaderboard.analysis import FITTED
-from scanlib.runs.learners import Learning
-from scanlib.runs.parameters import as_json
+from scanbook.study import changed_method
 from scanlib.runs.run import Data, Run
 from scanlib.runs.store import Store
-from scanlib.runs.sweep import run_for
 from scanlib.splits import Split, load_split, set_aside
 
 ON_SCAN = {  # how long each network trains there
@@ -37,8 +33,7 @@ def _length(name: str, sixths: int) -> tuple[str, int]:
 def shorter(data: str | Data, name: str, sixths: int, seed: int = 0) -> Run:
     """A network with its settings for SCAN, but for the length of its training."""
     unit, length = _length(name, sixths)
-    settings = Learning(as_json({unit: length}))  # which loads no PyTorch
-    return replace(run_for(data, name, seed=seed), settings=settings)
+    return changed_method(data, name, seed, **{unit: length})
 
 
 def in_words(name: str, sixths: int) -> str:

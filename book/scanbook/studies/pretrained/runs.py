@@ -1,13 +1,9 @@
 """The runs of T5-Small. Their settings were fixed before any of them, by no test score."""
 
-from dataclasses import replace
-
 from scanbook.studies.beyond.experiments import SPLITS as GEOQUERY
+from scanbook.study import changed_method
 from scanlib.grammar import DIRECTIONS, VERBS
-from scanlib.runs.learners import Learning
-from scanlib.runs.parameters import as_json
 from scanlib.runs.run import Run
-from scanlib.runs.sweep import run_for
 
 OWN_WORDS = {action: word for word, action in (VERBS | DIRECTIONS).items()}
 COLOURS = ["red", "green", "blue", "yellow", "black", "white"]  # each is one piece to T5
@@ -20,8 +16,7 @@ def unrelated(seed: int) -> dict[str, str]:
 
 
 def _t5(split: str, seed: int = 0, **changed: object) -> Run:
-    settings = Learning(as_json({"drop_unused_outputs": True} | changed))
-    return replace(run_for(split, "t5", seed=seed), settings=settings)
+    return changed_method(split, "t5", seed, drop_unused_outputs=True, **changed)
 
 
 ON_ADD_JUMP = {
