@@ -13,6 +13,7 @@ from scanbook.studies.levers import experiments as levers
 from scanbook.studies.meta import experiments as meta
 from scanbook.studies.people import experiments as people
 from scanbook.studies.pretrained import experiments as pretrained
+from scanbook.studies.pretrained.prompting import PROMPTED
 from scanbook.studies.rules import experiments as rules
 from scanbook.studies.scan import causes, conclusions, entries, literature, numbers, search
 from scanbook.studies.scan import experiments as scan
@@ -46,7 +47,7 @@ def _experiments(studies: list[Any]) -> dict[str, list[Run]]:
 # The book's experiments, each under the name of its notebook. The SCAN paper's come first.
 EXPERIMENTS, OF_THE_PAPER = _experiments(STUDIES), _experiments(_PAPER)
 ON_REQUEST = {"full_search": search.FULL_SEARCH, "search_at_200": search.SEARCH_AT_200}
-ON_REQUEST["fine_tuning"] = pretrained.RUNS
+ON_REQUEST |= {"fine_tuning": pretrained.RUNS, "prompting": [*PROMPTED.values()]}
 
 CLAIMS: list[Number | Conclusion] = _all("CLAIMS")
 CAUSES = causes.CAUSES

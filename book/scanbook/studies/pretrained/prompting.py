@@ -1,0 +1,42 @@
+"""The runs of small chat models, with `prompted`'s own prompt. They need a server to be running:
+
+transformers serve --dtype float32
+"""
+
+import json
+from itertools import product
+
+from scanbook.study import changed_method
+from scanlib.runs.run import Data, Run
+from scanlib.splits import load_split
+
+ADDRESS = "http://localhost:8000/v1"
+SIZES = ["135M", "360M"]  # of SmolLM2, in weights
+SPLITS = ["simple", "addprim_jump"]
+OPTIONS = {
+    "temperature": 0,
+    "max_tokens": 300,  # SCAN's longest answer takes 264
+    # The server guesses ahead from repeats, and checks each guess. That changes only its speed.
+    "generation_config": json.dumps(
+        {"prompt_lookup_num_tokens": 32, "max_matching_ngram_size": 64}
+    ),
+}
+
+
+def model_of(size: str) -> str:
+    return f"HuggingFaceTB/SmolLM2-{size}-Instruct"
+
+
+def renamed(split: str) -> Data:
+    name = f"{split}_renamed0"
+    return Data(name, lambda seed: load_split(split).renamed(0), base=split, derived=True)
+
+
+def _prompted(size: str, split: str, is_renamed: bool) -> Run:
+    data = renamed(split) if is_renamed else split
+    return changed_method(
+        data, "prompted", 0, base_url=ADDRESS, model=model_of(size), options=OPTIONS
+    )
+
+
+PROMPTED = {key: _prompted(*key) for key in product(SIZES, SPLITS, (False, True))}
