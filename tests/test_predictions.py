@@ -133,6 +133,7 @@ def test_what_was_assumed_is_said(scored, content, warning):
         ("```\n{}\n```", "a code fence"),
         ("Here it is:\n```text\n{}\n```\nAnything else?", "a code fence"),
         ("It hops.\n**Answer:** {}", "'Answer:'"),
+        ("Input: hop\nOutput: {}", "'Output:'"),
         ("<think>Answer: no</think>\n\n{}", "<think>"),
         ("{}.", "full stop"),
         ("<think>Hm.</think> Final answer: `{}`", "<think>.*'Answer:'"),
@@ -159,7 +160,9 @@ def test_thoughts_that_never_end_are_no_answer():
         assert score(["<think> HOP"], test=[("a", "HOP")]).errors == {"no answer": 1}
 
 
-@pytest.mark.parametrize("answer", ["a .", "Answer: a", "a@@ b", "▁a b", "b'a'", "``` a ```"])
+@pytest.mark.parametrize(
+    "answer", ["a .", "Answer: a", "Output: a", "a@@ b", "▁a b", "b'a'", "``` a ```"]
+)
 def test_a_mark_that_the_test_has_is_text(answer):
     found = score([answer], test=[("a", answer)])
     assert (found.correct, found.tidied) == (1, 0)

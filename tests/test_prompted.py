@@ -78,6 +78,12 @@ def test_a_run_asks_a_sample_of_the_test_once_and_keeps_no_key_and_no_prompt(
     assert (checked.recounted, checked.failures) == (1, [])
 
 
+def test_a_right_answer_is_right_after_the_prompt_s_own_label(server, tmp_path):
+    label = server.method.prompt.split()[-1]
+    server.answer = lambda x: reply(f"{label} {scanlib.interpret(x)}")
+    assert scanlib.train("simple", server.method, out=tmp_path).metrics["test_correct"] == 12
+
+
 def test_a_prompt_has_training_pairs_alone_and_each_word_of_its_command(server):
     split = scanlib.load_split("addprim_jump")
     method, train = server.method.fit(*zip(*split.train, strict=True)), {*split.train}

@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from scanlib.data.key import Key
 
-_LABEL = re.compile(r"\banswer\**:", re.IGNORECASE)
+_LABELS = {x: re.compile(rf"\b{x}\**:", re.IGNORECASE) for x in ("Answer", "Output")}
 _BYTES = re.compile(r"""b(['"]).*\1""")
 
 
@@ -29,9 +29,10 @@ def extract(replies: Iterable[str], key: Key) -> Iterator[tuple[str, list[str]]]
         if ("<think>" in text or "</think>" in text) and "think>" not in own:
             text = text.rpartition("</think>")[2].partition("<think>")[0]
             dropped.append("a <think> block")
-        if _LABEL.search(text) and "answer:" not in own:
-            text = _LABEL.split(text)[-1].strip().strip("*")
-            dropped.append("all up to 'Answer:'")
+        for name, label in _LABELS.items():
+            if label.search(text) and f"{name.lower()}:" not in own:
+                text = label.split(text)[-1].strip().strip("*")
+                dropped.append(f"all up to '{name}:'")
         if "```" in text and "```" not in own:
             parts = text.split("```")
             fenced = parts[-2] if len(parts) > 2 or not parts[-1].strip() else parts[-1]

@@ -36,7 +36,7 @@ LISTED = {
     ),
     "rules": Listed("rules.Rules", 2, shaped="developed against SCAN's test scores"),
     "t5": Listed("t5.T5", shaped=_PRETRAINED),
-    "prompted": Listed("prompted.Prompted", shaped=_PRETRAINED),
+    "prompted": Listed("prompted.Prompted", revision=2, shaped=_PRETRAINED),
 }
 
 
