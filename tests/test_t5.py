@@ -39,7 +39,7 @@ def small(tmp_path_factory):
     network = transformers.T5ForConditionalGeneration(config)
     network.generation_config.no_repeat_ngram_size = 2
     network.save_pretrained(folder)
-    return replace(METHODS["t5"], model=str(folder), updates=300, batch_size=8, learning_rate=0.004)
+    return replace(METHODS["t5"], model=str(folder), updates=300, batch_size=8, learning_rate=0.02)
 
 
 @pytest.mark.parametrize("drop", [False, True])
@@ -49,6 +49,32 @@ def test_it_learns_answers_that_repeat_and_is_loaded_again(small, drop, tmp_path
     assert "pretrained" in record.metrics["caveat"]
     assert command("predict", record.folder, "skip again").out == "S S S\n"
     assert command("predict", record.folder, "unheard").out  # a word that only its tokenizer knows
+
+
+def test_its_answers_are_those_of_the_library_s_own_greedy_search(small):
+    method = replace(small).fit(*zip(*TRAIN, strict=True))
+    network, encoded = method._network, method._encode([x for x, _ in (*TRAIN, *OWN.test)])
+    theirs = network.generate(**encoded, max_new_tokens=9, no_repeat_ngram_size=0).tolist()
+    theirs = {n: row[1 : row.index(1) + 1] for n, row in enumerate(theirs) if 1 in row}
+    assert {*map(len, theirs.values())} >= {2, 4}
+    assert dict(t5.greedy(network, **encoded, end=1, limit=9)) == theirs
+    short = {n: pieces for n, pieces in theirs.items() if len(pieces) <= 3}
+    assert dict(t5.greedy(network, **encoded, end=1, limit=3)) == short
+
+
+def test_each_tensor_moves_in_proportion_to_its_size(small):
+    """Adam's first step moves each weight by the rate itself."""
+    before = transformers.AutoModelForSeq2SeqLM.from_pretrained(small.model).parameters()
+    after = replace(small, updates=1).fit(*zip(*TRAIN, strict=True))._network.parameters()
+    for x, y in zip(before, after, strict=True):
+        expected = small.learning_rate * x.detach().norm() / x.numel() ** 0.5
+        assert (y - x).abs().max().item() == pytest.approx(expected.item(), rel=0.01)
+
+
+@pytest.mark.parametrize("dropout", [False, True])
+def test_only_dropout_makes_the_loss_of_a_batch_vary(small, dropout):
+    trainer = replace(small, dropout=dropout)._trainer(OWN.train)
+    assert (trainer.loss([0, 2]) != trainer.loss([0, 2])) == dropout
 
 
 def test_dropped_outputs_leave_the_others_as_they_were():

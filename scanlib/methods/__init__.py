@@ -35,7 +35,7 @@ LISTED = {
         "nqg.NQG", 1, "a perceptron stands in for BERT", "SCAN's test scores chose its features"
     ),
     "rules": Listed("rules.Rules", 2, shaped="developed against SCAN's test scores"),
-    "t5": Listed("t5.T5", shaped=_PRETRAINED),
+    "t5": Listed("t5.T5", revision=2, shaped=_PRETRAINED),
     "prompted": Listed("prompted.Prompted", revision=2, shaped=_PRETRAINED),
 }
 

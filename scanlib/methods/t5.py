@@ -6,7 +6,7 @@ Its tokenizer cuts text into *pieces*, so it can read and write words that train
 import re
 import time
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, ClassVar, Self
@@ -31,6 +31,7 @@ PINNED = {"google-t5/t5-small": "df1b051c49625cf57a3d0d8d3863ed4d13564fe4"}
 FORMAT = 1
 BATCH = 128  # commands that are answered together
 ROW = 160  # pieces of answers that share a row in training
+SMALLEST = 0.001  # size that a tensor is taken to have, so that one of zeros can learn
 IGNORED = -100  # as a target
 
 
@@ -64,9 +65,39 @@ def packed(network: Any, input_ids: Tensor, attention_mask: Tensor, labels: Tens
     }
 
 
+@torch.no_grad()
+def greedy(
+    network: Any, input_ids: Tensor, attention_mask: Tensor, end: int, limit: int
+) -> Iterator[tuple[int, list[int]]]:
+    """Each answer's row and pieces, as it ends. It then leaves the batch, unlike in `generate`."""
+    states = network.get_encoder()(input_ids, attention_mask).last_hidden_state  # (B, S, H)
+    rows, cache = torch.arange(len(states), device=states.device), None
+    pieces = torch.full_like(rows[:, None], network.config.decoder_start_token_id)  # (B, 1 + t)
+    for _ in range(limit):
+        step = network(
+            encoder_outputs=(states[rows],),
+            attention_mask=attention_mask[rows],
+            decoder_input_ids=pieces[:, -1:],
+            cache=cache,
+            use_cache=True,
+        )
+        pieces, cache = torch.cat([pieces, step.logits.argmax(-1)], 1), step.cache
+        ended = pieces[:, -1] == end
+        yield from zip(rows[ended].tolist(), pieces[ended, 1:].tolist(), strict=True)
+        if ended.all():
+            return
+        if ended.any():
+            rows, pieces = rows[~ended], pieces[~ended]
+            cache.reorder_cache((~ended).nonzero()[:, 0])
+
+
 @dataclass
 class T5(Method):
-    """Teacher forcing and Adam, whose rate falls to zero over the second half of the updates."""
+    """Teacher forcing and Adam, whose rate falls to zero over the second half of the updates.
+
+    T5's tensors differ in size by a factor of hundreds, so one rate cannot suit them all. As in its
+    pretraining, each tensor's rate is `learning_rate` times the root mean square of its weights.
+    """
 
     name: ClassVar[str] = "t5"
     file: ClassVar[str] = WEIGHTS
@@ -74,10 +105,11 @@ class T5(Method):
     model: str = "google-t5/t5-small"  # a name on the Hugging Face Hub, or a folder
     revision: str = ""  # a commit on the hub, or your own version of a folder
     pretrained: bool = True  # or the same network and tokenizer, with fresh weights
-    updates: int = 3000
+    updates: int = 800
     batch_size: int = 16
-    learning_rate: float = 0.0005
+    learning_rate: float = 0.004
     clip: float = 1.0
+    dropout: bool = False  # the model's own. With it, SCAN takes far longer to fit
     drop_unused_outputs: bool = False  # quicker, but it can then emit only training's pieces
     spelling: dict[str, str] = field(default_factory=dict)  # the word that it writes for an action
     device: str = field(default="cpu", kw_only=True)
@@ -88,7 +120,7 @@ class T5(Method):
         as_strings("settings", [self.model, self.revision, self.device])
         at_least(self, updates=1, batch_size=1, most=10**8)
         within(self, learning_rate="(0, inf)", clip="(0, inf)")
-        for switch in ("pretrained", "drop_unused_outputs"):
+        for switch in ("pretrained", "dropout", "drop_unused_outputs"):
             check_choice(switch, getattr(self, switch), (True, False))
         if not isinstance(self.spelling, dict) or not all(
             isinstance(x, str) and x.split() == [x] for pair in self.spelling.items() for x in pair
@@ -137,11 +169,11 @@ class T5(Method):
         """Greedy, with none of the model's own penalties. None for an answer that never ends."""
         network, commands = self.fitted(self._network).eval(), as_strings("commands", commands)
         waiting = sorted({*commands}, key=lambda x: (len(x), x))
-        answers, end = dict[str, str | None](), self._tokenizer.eos_token_id
+        answers = dict[str, str | None].fromkeys(waiting)
         for batch in (waiting[n : n + BATCH] for n in range(0, len(waiting), BATCH)):
-            outputs = network.generate(**self._encode(batch), max_new_tokens=self._limit)
-            for command, (_, *pieces) in zip(batch, outputs.tolist(), strict=True):
-                answers[command] = self._decode(pieces) if end in pieces else None
+            end, encoded = self._tokenizer.eos_token_id, self._encode(batch)
+            for n, pieces in greedy(network, **encoded, end=end, limit=self._limit):
+                answers[batch[n]] = self._decode(pieces)
         return [answers[command] for command in commands]
 
     def words(self) -> None:
@@ -193,7 +225,11 @@ class T5(Method):
 
         random = np.random.default_rng(self.random_state)
         batches = (random.integers(len(lines), size=self.batch_size) for _ in range(self.updates))
-        optimizer = torch.optim.Adam(network.train().parameters(), self.learning_rate, fused=True)
+        groups = [
+            {"params": [x], "scale": max(SMALLEST, float(x.detach().square().mean().sqrt()))}
+            for x in network.train(self.dropout).parameters()
+        ]
+        optimizer = torch.optim.Adam(groups, betas=(0.9, 0.98), fused=True)
         return BatchTrainer(
             network, optimizer, self.updates, batches, loss, rate, self.clip, self.random_state
         )
@@ -217,10 +253,6 @@ class T5(Method):
         except (OSError, ValueError) as error:
             message = f"Cannot load {self.model!r} as an encoder-decoder."
             raise ScanlibError(f"{message} {reason(error)}") from error
-        # A model may come with a ban on repeats, and right answers repeat.
-        markers = ("decoder_start_token_id", "bos_token_id", "eos_token_id", "pad_token_id")
-        kept = {x: getattr(network.generation_config, x) for x in markers}
-        network.generation_config = transformers.GenerationConfig(**kept)
         return network
 
     def _ready(self, network: Any, limit: int, outputs: list[int]) -> Any:

@@ -67,7 +67,8 @@ class BatchTrainer:
             self.optimizer.zero_grad()
             torch.autograd.backward(loss)
             nn.utils.clip_grad_norm_(self.model.parameters(), self.clip)
-            self.optimizer.param_groups[0]["lr"] = self.rate(n / self.updates)
+            for group in self.optimizer.param_groups:
+                group["lr"] = self.rate(n / self.updates) * group.get("scale", 1)
             self.optimizer.step()
         return np.array(losses)
 

@@ -1,4 +1,4 @@
-"""The runs of T5-Small. Their settings were fixed before any of them, by no test score."""
+"""The runs of T5-Small. Their rate and length were chosen by how well short runs fit training."""
 
 from scanbook.studies.beyond.experiments import SPLITS as GEOQUERY
 from scanbook.study import changed_method
@@ -30,4 +30,4 @@ ON_SCAN = [
     _t5(split, spelling=unrelated(0))
     for split in ("simple", "length", "template_around_right", "mcd1")
 ]
-ON_GEOQUERY = [_t5(split, updates=600) for split in GEOQUERY]
+ON_GEOQUERY = [_t5(split, updates=600, dropout=True) for split in GEOQUERY]
