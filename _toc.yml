@@ -26,6 +26,7 @@ parts:
       - file: book/take_the_test
       - file: notebooks/exp19_people
       - file: notebooks/exp17_beyond_scan
+      - file: notebooks/exp18_pretrained
   - caption: What training teaches
     chapters:
       - file: notebooks/exp10_curriculum

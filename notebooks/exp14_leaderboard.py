@@ -389,6 +389,8 @@ chapter.say(
 )
 
 # %% [markdown]
+# `scanlib.leaderboard()` also has rows for T5, which is [given pretraining](exp18_pretrained.ipynb).
+#
 # ## On English
 #
 # Is SCAN only a toy? *GeoQuery* has 880 questions that people wrote, each with a database query. [The next chapter](exp15_rules.ipynb#on-english) describes

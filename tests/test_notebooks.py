@@ -41,11 +41,12 @@ OUTSIDE_DATA = {
     "exp14_leaderboard": ["official", "benchmarks"],
     "exp15_rules": ["official", "tatoeba"],
     "exp17_beyond_scan": ["official", "benchmarks"],
+    "exp18_pretrained": ["benchmarks"],
     "exp19_people": ["people"],
     "exp11_input_structure": ["real_languages", "language_model"],
 }
 WITHOUT_A_CURVE = ["exp14_leaderboard", "exp15_rules", "exp17_beyond_scan", "exp19_people"]
-WITHOUT_A_CURVE += ["tutorial_own_model"]
+WITHOUT_A_CURVE += ["exp18_pretrained", "tutorial_own_model"]
 DEFAULTS = {"rerun": "one", "seed": 1000, "jobs": None, "output_dir": None, "trials": 100_000}
 
 

@@ -3,8 +3,10 @@
 from types import SimpleNamespace
 
 import scanlib
-from scanbook.studies.pretrained import hybrid, runs
+from scanbook.studies.pretrained import analysis, hybrid, runs
+from scanlib.pairs import Pair
 from scanlib.runs.sweep import run_for
+from scanlib.scoring import Prediction
 from scanlib.splits import all_pairs
 
 
@@ -27,3 +29,13 @@ def test_the_hybrid_asks_the_network_only_what_the_rules_abstain_on(monkeypatch)
     assert outputs == {"answers": ["D", "P P", "D"], "left": [0, 2]}
     counts = hybrid.measure(given, outputs)
     assert [counts[x] for x in ("test_correct", "left_correct", "left_total")] == [2, 1, 2]
+
+
+def test_a_mistake_is_only_of_verbs_if_all_else_is_in_its_place(monkeypatch):
+    line = Pair("jump left", "I_TURN_LEFT I_JUMP")
+    given = ["I_TURN_LEFT I_JUMP", "I_TURN_LEFT I_RUN", "I_TURN_LEFT", "I_TURN_RIGHT I_JUMP"]
+    monkeypatch.setattr(
+        analysis.tables, "answers", lambda _: [(line, Prediction(x)) for x in given]
+    )
+    found = analysis.mistakes(None)
+    assert [*found.answer] == given[1:] and [*found["only verbs"]] == [True, False, False]

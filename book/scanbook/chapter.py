@@ -117,9 +117,9 @@ class Chapter:
         return run
 
     @staticmethod
-    def offline(split: str) -> str:
-        """This split, unless a test is running the notebook, which must download nothing."""
-        return "miniscan" if _max_steps() else split
+    def offline(wanted: Any, stand_in: str = "miniscan") -> Any:
+        """This split or model, unless a test runs the notebook, which must download nothing."""
+        return stand_in if _max_steps() else wanted
 
     def plan(
         self, split: Split, model: Any, protocol: Protocol | None = None, quietly: bool = False

@@ -19,6 +19,7 @@ SOURCES = {
     "exp14_leaderboard": (METHODS, NETWORKS),
     "exp15_rules": (METHODS, "rules compression extraction nqg"),
     "exp17_beyond_scan": (METHODS, NETWORKS),
+    "exp18_pretrained": (METHODS, "t5 trainer prompted"),
     "exp19_people": (f"{STUDIES}/mlc", "network rows episodes training muon"),
 }
 
