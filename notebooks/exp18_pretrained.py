@@ -16,7 +16,7 @@
 # A *pretrained* model has learned from a great deal of other text before it meets SCAN. Published work has one of them, T5, all but solving add-jump.
 # But the action `I_JUMP` is spelled much like the word "jump". Does T5 compose, or only copy?
 #
-# **In our runs, a small T5 owes nearly all of its score to the spelling. When the actions are unrelated words, it fails as the paper's networks do.**
+# **In our runs, a small T5 owes nearly all of its score on add-jump to the spelling. When the actions are unrelated words, it fails as the paper's networks do.**
 
 # %% tags=["parameters", "hide-input"]
 rerun = "one"  # "none" trains nothing; "all" trains every run of this chapter

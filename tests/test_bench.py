@@ -199,7 +199,7 @@ def test_by_default_a_table_has_the_leaderboard_s_rows_and_its_figure_fits_a_pag
     figure.draw_without_rendering()
     assert (figure.get_size_inches() < (7, 5)).all()
     boxes = [label.get_window_extent() for label in figure.axes[0].get_yticklabels()]
-    assert len(boxes) == 3 + 11 and not any(x.overlaps(y) for x, y in pairwise(boxes))
+    assert len(boxes) == 3 + 12 and not any(x.overlaps(y) for x, y in pairwise(boxes))
 
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")

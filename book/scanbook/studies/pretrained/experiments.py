@@ -54,6 +54,13 @@ ENTRIES = [
     Entry(split, method, runs, f"given {_given(method)}; {_note_on(method, split)}")
     for (method, split), runs in BOARD.items()
 ]
+ENTRIES += [
+    Entry("addprim_jump", f"t5, {name}", ON_ADD_JUMP[name], f"{note}; it can copy its verb", True)
+    for name, note in [
+        ("own words", "given pretraining; T5-Small"),
+        ("own words, not pretrained", "T5-Small"),
+    ]
+]
 
 
 def cells(store: Store) -> list[dict[str, Any]]:
