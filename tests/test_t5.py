@@ -71,6 +71,14 @@ def test_each_tensor_moves_in_proportion_to_its_size(small):
         assert (y - x).abs().max().item() == pytest.approx(expected.item(), rel=0.01)
 
 
+def test_fresh_biases_of_position_move_fast_enough_to_learn_word_order(small):
+    trainer = replace(small, pretrained=False, updates=1)._trainer(OWN.train)
+    biases = trainer.model.encoder.block[0].layer[0].SelfAttention.relative_attention_bias.weight
+    before = biases.detach().clone()
+    trainer.train(0, 1)
+    assert (biases - before).abs().max().item() == pytest.approx(0.2, rel=0.01)
+
+
 @pytest.mark.parametrize("dropout", [False, True])
 def test_only_dropout_makes_the_loss_of_a_batch_vary(small, dropout):
     trainer = replace(small, dropout=dropout)._trainer(OWN.train)

@@ -32,6 +32,7 @@ FORMAT = 1
 BATCH = 128  # commands that are answered together
 ROW = 160  # pieces of answers that share a row in training
 SMALLEST = 0.001  # size that a tensor is taken to have, so that one of zeros can learn
+POSITIONS = 10.0  # the same for fresh biases of position, which start at 0.04 and must grow past 1
 IGNORED = -100  # as a target
 
 
@@ -226,13 +227,18 @@ class T5(Method):
         random = np.random.default_rng(self.random_state)
         batches = (random.integers(len(lines), size=self.batch_size) for _ in range(self.updates))
         groups = [
-            {"params": [x], "scale": max(SMALLEST, float(x.detach().square().mean().sqrt()))}
-            for x in network.train(self.dropout).parameters()
+            {"params": [x], "scale": self._size_of(name, x)}
+            for name, x in network.train(self.dropout).named_parameters()
         ]
         optimizer = torch.optim.Adam(groups, betas=(0.9, 0.98), fused=True)
         return BatchTrainer(
             network, optimizer, self.updates, batches, loss, rate, self.clip, self.random_state
         )
+
+    def _size_of(self, name: str, weights: Tensor) -> float:
+        if not self.pretrained and "relative_attention_bias" in name:
+            return POSITIONS
+        return max(SMALLEST, float(weights.detach().square().mean().sqrt()))
 
     def _open(self) -> Any:
         """The network, and its tokenizer. None of the model's own code or pickles are run."""

@@ -57,6 +57,7 @@ ENTRIES = [
 ENTRIES += [
     Entry("addprim_jump", f"t5, {name}", ON_ADD_JUMP[name], f"{note}; it can copy its verb", True)
     for name, note in [
+        ("SCAN's names", "given pretraining; T5-Small"),
         ("own words", "given pretraining; T5-Small"),
         ("own words, not pretrained", "T5-Small"),
     ]

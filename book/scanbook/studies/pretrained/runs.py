@@ -23,8 +23,9 @@ ON_ADD_JUMP = {
     "unrelated words": [_t5("addprim_jump", n, spelling=unrelated(n)) for n in SEEDS],
     "own words": [_t5("addprim_jump", n, spelling=OWN_WORDS) for n in SEEDS],
     "own words, not pretrained": [
-        _t5("addprim_jump", n, spelling=OWN_WORDS, pretrained=False) for n in SEEDS
+        _t5("addprim_jump", n, spelling=OWN_WORDS, pretrained=False, updates=1600) for n in SEEDS
     ],
+    "SCAN's names": [_t5("addprim_jump")],
 }
 ON_SCAN = [
     _t5(split, spelling=unrelated(0))
