@@ -62,6 +62,16 @@ def test_its_answers_are_those_of_the_library_s_own_greedy_search(small):
     assert dict(t5.greedy(network, **encoded, end=1, limit=3)) == short
 
 
+@torch.no_grad()
+@pytest.mark.parametrize("bias", [False, True])
+def test_the_quicker_products_of_inference_keep_full_precision(bias):
+    torch.manual_seed(0)
+    layer, x = torch.nn.Linear(64, 5, bias), torch.randn(3, 64, 2).transpose(1, 2)
+    with t5.LinearByOneDNN():
+        found = layer(x)
+    torch.testing.assert_close(found, layer.double()(x.double()).float())
+
+
 def test_each_tensor_moves_in_proportion_to_its_size(small):
     """Adam's first step moves each weight by the rate itself."""
     before = transformers.AutoModelForSeq2SeqLM.from_pretrained(small.model).parameters()

@@ -24,7 +24,7 @@ from scanlib.runs.records import WEIGHTS, check_against_record
 from scanlib.settings import USUAL_LIMIT
 from scanlib.tensor_files import read_tensors, write_tensors
 from scanlib.trainers import guards
-from scanlib.trainers.processor import one_thread, product_precision
+from scanlib.trainers.processor import LinearByOneDNN, one_thread, product_precision
 from scanlib.vocabulary import Tokens
 
 PINNED = {"google-t5/t5-small": "df1b051c49625cf57a3d0d8d3863ed4d13564fe4"}
@@ -173,8 +173,9 @@ class T5(Method):
         answers = dict[str, str | None].fromkeys(waiting)
         for batch in (waiting[n : n + BATCH] for n in range(0, len(waiting), BATCH)):
             end, encoded = self._tokenizer.eos_token_id, self._encode(batch)
-            for n, pieces in greedy(network, **encoded, end=end, limit=self._limit):
-                answers[batch[n]] = self._decode(pieces)
+            with LinearByOneDNN():
+                for n, pieces in greedy(network, **encoded, end=end, limit=self._limit):
+                    answers[batch[n]] = self._decode(pieces)
         return [answers[command] for command in commands]
 
     def words(self) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 import torch
 
@@ -18,6 +19,16 @@ def product_precision(device: str) -> torch.dtype:
     )
     has_kernels = torch.backends.mkldnn.is_available() and torch.backends.mkldnn.enabled
     return torch.bfloat16 if device == "cpu" and is_native and has_kernels else torch.float32
+
+
+class LinearByOneDNN(torch.overrides.TorchFunctionMode):
+    """For inference, in the same precision. On AMD's processors it is twice as quick as MKL."""
+
+    def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        has_kernels = torch.backends.mkldnn.is_available() and torch.backends.mkldnn.enabled
+        if func is torch.nn.functional.linear and has_kernels and args[0].is_cpu:
+            return func(args[0].to_mkldnn(), *args[1:], **kwargs or {}).to_dense()
+        return func(*args, **kwargs or {})
 
 
 @contextmanager
