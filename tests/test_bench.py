@@ -161,6 +161,8 @@ def test_the_table_has_every_run_of_the_book_and_every_figure_s_source(wide):
     def is_on_these(record):
         name = (record.specification.get("data") or {"name": ""})["name"]
         split, _, change = name.partition("+")
+        if "subset" in record.specification:  # a chat model's, on a sample of the test
+            return False
         return split in {*wide.split} and change not in ("parse", "blanks")  # which change the test
 
     ours = wide[wide.source == "scanlib"]
