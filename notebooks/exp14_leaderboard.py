@@ -54,15 +54,16 @@ def show_seeds(name, *methods, splits=experiments.SPLITS):
 
 
 # %% tags=["remove-input"] mystnb={"image": {"alt": "A heat map of mean test accuracy, with a row for each method and a column for each split."}}
-chapter.show("map", pictures.heat_map(runs), runs)
+board = pictures.runs_on_the_map(store)
+chapter.show("map", pictures.heat_map(board), board)
 
 # %% [markdown] tags=["caption"]
-# *Test accuracy in percent, as the mean of at least three runs. Runs can be tens of points apart, so the sections below show every one.*
+# *Test accuracy in percent, as the mean of at least three runs unless it says otherwise. Runs can be tens of points apart, so the sections below show every one.*
 
 # %% tags=["remove-input"]
 import pandas as pd
 
-marks = [(f"`{name}`", x.given, x.reduced, x.tuned) for name, x in experiments.CONTENDERS.items()]
+marks = [(f"`{name}`", x.given, x.reduced, x.tuned) for name, x in experiments.ROWS.items()]
 columns = ["Method", "Given, beyond the pairs", "\\* Reduced", "‡ Test scores"]
 chapter.say(
     tables.markdown(pd.DataFrame(marks, columns=columns)),
@@ -109,7 +110,7 @@ for name in "length", "length_cutoff26":
 # %% [markdown]
 # ## Do it once
 #
-# A *method* is a learner with `fit` and `predict`. `scanlib.METHODS` has seven of the map's rows, by name. The others are
+# A *method* is a learner with `fit` and `predict`. `scanlib.METHODS` has eight of the map's rows by name, among them the pretrained [`t5`](exp18_pretrained.ipynb). The others are
 # [the paper's networks](../book/models.md), [`geca`](exp9_augmentation.ipynb) and [`meta-seq2seq`](exp8_meta_seq2seq.ipynb). The notebook's
 # parameters `method` and `split` choose one of each, which by default are `nqg` and add-jump.
 
@@ -138,8 +139,8 @@ import pandas as pd
 if rerun == "one":
     table = scanlib.compare({"my method": learner}, [data], seeds=[seed], out=output_dir)
     mine = table[table.source == "yours"].rename(columns={"model": "method"})
-    board = pd.concat([mine, scanlib.leaderboard()])
-    print(board[board.split == split][["method", "runs", "mean"]].round(1).to_string(index=False))
+    rows = pd.concat([mine, scanlib.leaderboard()])
+    print(rows[rows.split == split][["method", "runs", "mean"]].round(1).to_string(index=False))
 
 # %% [markdown]
 # ## The paper's networks
@@ -389,8 +390,6 @@ chapter.say(
 )
 
 # %% [markdown]
-# `scanlib.leaderboard()` also has rows for T5, which is [given pretraining](exp18_pretrained.ipynb).
-#
 # ## On English
 #
 # Is SCAN only a toy? *GeoQuery* has 880 questions that people wrote, each with a database query. [The next chapter](exp15_rules.ipynb#on-english) describes
@@ -401,7 +400,7 @@ chapter.say(
 chapter.table(english.geoquery_table(geoquery := english.on_geoquery(store)))
 chapter.say(
     "These are means of three runs, in percent, with a dagger as on the map. The methods with a star there are reduced here too. **The scores of `nqg` and `rules` are no independent test,** since we had seen test questions while making them. "
-    "[A later chapter](exp17_beyond_scan.ipynb) has the settings, and asks whether a rank on SCAN predicts a rank here.",
+    "[A later chapter](exp17_beyond_scan.ipynb) has the settings, and asks whether a rank on SCAN predicts a rank here. [The one after it](exp18_pretrained.ipynb#in-english) has `t5` on these splits.",
     holds={*geoquery.groupby(["method", "split"]).size()} == {3},
 )
 

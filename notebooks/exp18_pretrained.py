@@ -16,7 +16,7 @@
 # A *pretrained* model has learned from a great deal of other text before it meets SCAN. Published work has one of them, T5, all but solving add-jump.
 # But the action `I_JUMP` is spelled much like the word "jump". Does T5 compose, or only copy?
 #
-# **In our runs, a small T5 owes nearly all of its score on add-jump to the spelling. When the actions are unrelated words, it fails as the paper's networks do.**
+# **In our runs, a small T5 gets some way on add-jump only if its answer can copy the very word "jump". Otherwise it fails, as the paper's networks do.** In English, pretraining does help.
 
 # %% tags=["parameters", "hide-input"]
 rerun = "one"  # "none" trains nothing; "all" trains every run of this chapter
@@ -29,6 +29,7 @@ updates = 120
 # %% tags=["remove-cell"]
 from scanbook import plots
 from scanbook.chapter import Chapter
+from scanbook.studies.leaderboard.analysis import runs_in
 from scanbook.studies.pretrained import analysis, experiments
 
 chapter = Chapter(
@@ -41,51 +42,71 @@ chapter = Chapter(
 )
 chapter.check_choice("spelling", spelling, ("own", "unrelated"))
 store = chapter.store()
-runs = analysis.on_scan(store)
-scores = runs.groupby("condition")[["train", "test"]].mean()
-own, unrelated, easy = scores.test.reindex([*experiments.CONDITIONS])
-chapter.check("With unrelated words it fails.", unrelated < 10 and unrelated < own / 5)
+runs = analysis.on_add_jump(store)
+means = runs.groupby("condition").test.mean()
+unrelated, own, fresh, official = means[[*experiments.ON_ADD_JUMP]]
+chapter.check("It fails unless it can copy.", max(unrelated, official) < min(10, own / 5))
 
-# %% tags=["remove-input"] mystnb={"image": {"alt": "T5-Small's test accuracy on add-jump with each of two spellings of the actions, and on the random split."}}
+# %% tags=["remove-input"] mystnb={"image": {"alt": "T5-Small's test accuracy on add-jump with each of three spellings of the actions, and without pretraining."}}
 chapter.show("spellings", plots.against_paper(plots.Panel(runs, "condition")), runs)
 
 # %% [markdown] tags=["caption"]
-# *T5-Small, the smallest T5, with its actions spelled in two ways. Each bar is one run.*
+# *T5-Small, the smallest T5, on add-jump, with its actions spelled in three ways. Dots are runs, and bars are their mean ± SEM.*
 
 # %% [markdown]
 # ## Composition, or spelling?
 #
-# To *fine-tune* a pretrained model is to go on training it, here on SCAN's pairs. We do that twice, and change only the words that it must write:
+# To *fine-tune* a pretrained model is to go on training it, here on SCAN's pairs. We change only the words that it must write:
 #
 # | Spelling | Its answer to "jump twice" |
 # | --- | --- |
-# | the commands' own words | `jump jump` |
 # | unrelated words | `red red` |
+# | the commands' own words | `jump jump` |
+# | SCAN's names | `I_JUMP I_JUMP` |
 #
-# SCAN's rules are the same in both. But only with the first can a model copy its verb from the command.
+# The rules are the same in all three. But with unrelated words, a model cannot copy its verb from the command.
 # A short pilot, whose test scores we saw, led us to this question.
 
 # %% tags=["remove-input"]
 chapter.say(
-    f"With the commands' own words it gets {own:.0f}% of add-jump's test, and with unrelated words {unrelated:.0f}%. Both runs get at least {int(scores.train[[*experiments.SPELLINGS]].min())}% of their training lines right. "
-    f"And with unrelated words it gets {easy:.0f}% on the random split, so it can learn SCAN in that spelling.",
-    holds=scores.train.min() > 95 and easy > 95,
+    f"With the commands' own words it gets {own:.0f}% of the test, and with unrelated words {unrelated:.0f}%. One run with SCAN's names gets {official:.0f}%, so their likeness to the words is of little use to it. "
+    f"The same network with no pretraining gets {fresh:.1f}%, even with the commands' own words. So the score needs both pretraining and a word to copy. "
+    f"Every run gets at least {int(runs.train.min())}% of its training lines right.",
+    holds=runs.train.min() > 95 and fresh < own / 5,
 )
-_, results = map(store.results, experiments.SPELLINGS.values())
-if len(wrong := analysis.mistakes(results[0])):
+wrong = analysis.mistakes(store.results(experiments.ON_ADD_JUMP["unrelated words"])[0])
+if len(wrong):
     chapter.say(
-        f'With unrelated words, {wrong["only verbs"].mean():.0%} of its wrong answers are right but for their verbs. For "{wrong.command[0]}" it writes what stands for `{wrong.answer[0]}`. '
+        f'In the first run with unrelated words, {wrong["only verbs"].mean():.0%} of the wrong answers are right but for their verbs. For "{wrong.command[0]}" it writes what stands for `{wrong.answer[0]}`. '
         'So it does take "jump" for a verb, and builds the right frame around it. But it fills the frame with an action that training showed there.',
         holds=wrong["only verbs"].mean() > 0.8 and wrong["only verbs"][0],
     )
 
 # %% [markdown]
-# Each run has 800 updates of 16 lines, with no dropout, and can write only words of its training answers. We chose those settings by how well short runs fit their training lines.
+# Each run has 800 updates of 16 lines, or 1,600 without pretraining. It has no dropout, and can write only words of its training answers. We chose those settings by how well short runs fit their training lines.
 # Before that, a longer run had failed to fit, and we had seen its test score.
 #
-# **This is one seed, of one size of T5.** The score with its own words is well below the [published ones](#what-large-models-have-done), and below our pilot's, which had dropout and another rate.
-# So it may depend much on the settings. We have not run the same network without pretraining, nor SCAN's official names.
+# **This is one size of T5, with one choice of settings.** Larger ones get far more on add-jump, as the next table shows, and we cannot say how much of that is spelling.
+# Our pilot, which had dropout and another rate, also got more with the commands' own words.
 #
+# ## The other splits
+#
+# Here the actions are unrelated words, and `t5` has one run on each [split](exp14_leaderboard.ipynb#the-splits) but add-jump. The table has percentages right.
+# Our `transformer` has no pretraining, and a shorter run than its authors'. The figures in italics are for larger models, from [Furrer and colleagues (2020)](https://arxiv.org/abs/2007.08970) as later papers quote them.
+
+# %% tags=["remove-input"]
+on_scan = analysis.means_of(runs_in(store, experiments.ON_SPLITS))
+chapter.table(analysis.beside_published(on_scan, "T5-Base", "T5-11B"))
+turns = analysis.mistakes(store.results(experiments.ON_SPLITS["t5", "template_around_right"])[0])
+chapter.say(
+    "T5 does well on the random split, so it can learn SCAN in this spelling. **But it does little or no better than our Transformer on the hard splits.** "
+    f'For "{turns.command[0]}" it turns left, the only way that training shows a verb going around. On length and MCD1, the larger models fail too.',
+    holds=on_scan.simple["t5"] > 95
+    and on_scan.diff().loc["t5"].drop("simple").max() < 5
+    and turns.answer[0] == turns.target[0].replace("RIGHT", "LEFT"),
+)
+
+# %% [markdown]
 # ## Do it once
 #
 # This is the experiment **in miniature**, on add-jump's commands that have no "and" or "after", which are its easiest. It needs the `t5` [extra](../book/manual/installing.md), and
@@ -132,34 +153,41 @@ if rerun == "one":
 # %% [markdown]
 # ## In English
 #
-# On [GeoQuery's questions](exp17_beyond_scan.ipynb#the-questions), knowing English should help. There T5 has one run of 600 updates, with dropout. A row with a plus is a *hybrid*: a [learner of rules](exp15_rules.ipynb) answers what it can, and
-# T5 takes the rest. The figures in italics are from [Shaw and colleagues (2021)](https://arxiv.org/abs/2010.12725), whose T5-Base is larger than ours.
+# On [GeoQuery's questions](exp17_beyond_scan.ipynb#the-questions), knowing English should help. There T5 has one run on each split, of 600 updates with dropout. A row with a plus is a *hybrid*: a [learner of rules](exp15_rules.ipynb) answers what it can, and
+# T5 takes the rest. The figures in italics are from [Shaw and colleagues (2021)](https://arxiv.org/abs/2010.12725).
 
 # %% tags=["remove-input"]
-english = analysis.in_english(store)
-chapter.table(analysis.beside_published(english))
-means = english["geoquery_standard"]
+english = analysis.means_of(runs_in(store, experiments.IN_ENGLISH))
+chapter.table(analysis.beside_published(english, "T5-Base", "NQG-T5-Base"))
+overall, gain = english.mean(axis=1), english.loc["nqg + t5"] - english.loc["t5"]
 left = {first: analysis.left_to_t5(store, first) for first in ("nqg", "rules")}
 chapter.say(
-    f"T5 is {means['t5'] - means['transformer']:.0f} points ahead of our Transformer, which has no pretraining. **Neither hybrid beats T5 alone,** since a learner of rules passes on only what it cannot answer, and keeps what it answers wrongly. "
-    f"`rules` passes on {left['rules'].left_total} of the {left['rules'].test_total} questions, and `nqg` {left['nqg'].left_total}. Both were made with GeoQuery's test questions in view. "
-    "This split is drawn at random, so it says little about composition.",
-    holds=means.idxmax() == "t5",
+    f"**Over the four splits, T5 is {overall['t5'] - overall['transformer']:.0f} points ahead of our Transformer,** and it is close to the larger T5-Base. "
+    f"`nqg` leaves it {left['nqg']:.0%} of the questions. That hybrid gains {gain['geoquery_length']:.0f} points on length, but loses on the first two splits, since `nqg` keeps what it answers wrongly. "
+    "`rules` passes over words that it does not know, and so almost never abstains. Its hybrid is little more than its own first seed.",
+    holds=overall["t5"] > overall["transformer"] + 10
+    and gain["geoquery_length"] > 5
+    and gain.iloc[:2].max() < 0
+    and left["rules"] < 0.01,
 )
+
+# %% [markdown]
+# These scores include the test questions that training has too, and `scanlib leaderboard` gives each without them. Both learners of rules were made with test questions in view,
+# and we had seen the standard split's score for an earlier way of training T5.
 
 # %% [markdown]
 # ## Asking a chat model
 #
-# To *prompt* a model is to show it some examples and ask for the next answer, with no training. We show 16 training pairs, and ask 100 test commands of the random split.
+# To *prompt* a model is to show it some examples and ask for the next answer, with no training. We show 16 training pairs to SmolLM2-Instruct, a very small chat model, with 135 or 360 million weights, and ask 100 test commands.
 # SCAN is public, so a model may have read the answers. We therefore ask again with a [made-up word](../book/manual/own_data.md#made-up-words) in place of each word and action.
 
 # %% tags=["remove-input"]
 if len(chats := analysis.chats(chapter.local if rerun == "all" else store)):
+    chapter.table(chats)
     chapter.say(
-        f"SmolLM2-135M-Instruct, a very small chat model, gets {chats.right['135M', 'simple', False]} right with SCAN's words, and {chats.right['135M', 'simple', True]} with made-up ones. "
-        f"At least {chats.cut_off.min()} of its replies each time ran on to our limit of 300 tokens, where the longest right answer takes 264. "
-        "**That shows nothing about composition:** a model that fails the easy split would fail a hard one anyway.",
-        holds=chats.right.max() < 5 and chats.cut_off.min() > 20,
+        "A reply is *cut off* if it runs on to our limit of 300 tokens, where the longest right answer takes 264. "
+        "**These scores show nothing about composition:** a model that fails the random split would fail a hard one anyway. So we did not ask the larger one about add-jump.",
+        holds=chats.Right.max() < 5,
     )
 
 # %% [markdown]
@@ -167,8 +195,7 @@ if len(chats := analysis.chats(chapter.local if rerun == "all" else store)):
 #
 # These figures are published ones, which we have not repeated.
 #
-# - **Size does not solve length.** Fine-tuned, T5-Base gets 99.5% on add-jump, but 14.4% on length. With 3 billion weights, T5 gets 3.3% there
-#   ([Furrer and colleagues, 2020](https://arxiv.org/abs/2007.08970), as quoted by Shaw and colleagues).
+# - **Size does not solve length.** Fine-tuned, T5-Base gets 14.4% there, and a T5 of 3 billion weights gets 3.3% (Furrer and colleagues, as quoted by Shaw and colleagues).
 # - **A prompt can give the grammar away.** Shown 14 examples, OpenAI's code-davinci-002 gets 16.7% on length. It gets 99.7% when the prompt also explains how to take a command apart and
 #   join the answers ([Zhou and colleagues, 2023](https://arxiv.org/abs/2205.10625)). In both cases it writes a short formula, which a script expands into actions.
 # - **It helps to ask for rules.** On versions of [the test that people took](exp19_people.ipynb), GPT-4 gets 61.7% if it answers directly. It gets 98.2% if it is told the form of the rules, and writes them in up to three
@@ -190,8 +217,8 @@ chapter.show_claims()
 # papermill notebooks/exp18_pretrained.ipynb results/local/exp18_pretrained.ipynb --log-output
 # ```
 #
-# It took <!-- generated: time_exp18_pretrained -->2 min on a 2-core AMD EPYC<!-- end -->.
-# Try `-p spelling unrelated`. With `-p rerun none` nothing is downloaded. `-p rerun all` fetches GeoQuery too, and leaves out the chat model, which [needs a server](../book/manual/rerunning.md#on-a-cluster).
+# It took <!-- generated: time_exp18_pretrained -->62 s on a 2-core AMD EPYC<!-- end -->.
+# Try `-p spelling unrelated`. With `-p rerun none` nothing is downloaded. `-p rerun all` fetches GeoQuery and two of SCAN's splits too. It leaves out the chat models, which [need a server](../book/manual/rerunning.md#on-a-cluster).
 #
 # ## Exercise
 #

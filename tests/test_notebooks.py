@@ -41,7 +41,7 @@ OUTSIDE_DATA = {
     "exp14_leaderboard": ["official", "benchmarks"],
     "exp15_rules": ["official", "tatoeba"],
     "exp17_beyond_scan": ["official", "benchmarks"],
-    "exp18_pretrained": ["benchmarks"],
+    "exp18_pretrained": ["official", "benchmarks"],
     "exp19_people": ["people"],
     "exp11_input_structure": ["real_languages", "language_model"],
 }

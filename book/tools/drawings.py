@@ -13,8 +13,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Circle, FancyArrowPatch
 
 from scanbook import plots
-from scanbook.studies.leaderboard.analysis import runs_in
-from scanbook.studies.leaderboard.pictures import heat_map
+from scanbook.studies.leaderboard.pictures import heat_map, runs_on_the_map
 from scanbook.studies.scan import analysis, experiments, numbers, paper, pictures
 from scanbook.studies.translation import experiments as translation
 from scanbook.studies.translation.analysis import scores
@@ -43,7 +42,7 @@ def draw_all(store: Store) -> None:
         save_vector(diagram(), diagram.__name__)
     draw_overview(store)
     draw_verdicts(store)
-    save_vector(heat_map(runs_in(store)), "leaderboard")
+    save_vector(heat_map(runs_on_the_map(store)), "leaderboard")
     with plots.grid_of_axes(1, height=2.9) as (figure, (ax,)):
         draw_tree(ax, tree_of(grammar.parse("jump twice after walk opposite left")), [])
         ax.axis("off")

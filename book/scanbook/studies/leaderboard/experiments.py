@@ -89,6 +89,15 @@ CONTENDERS: dict[str, Contender] = {
     **_method("nqg", "finds rules", "the form of rules", "NQG"),
     **_method("rules", "finds rules (ours)", "the form of rules"),
 }
+# The map also shows a row of the study of pretrained models.
+ROWS = CONTENDERS | {
+    "t5": Contender(
+        "small; pretrained on English",
+        "pretraining",
+        reduced="T5-Small, which writes only pieces of its training answers",
+        shaped="after a pilot's test scores, its actions are spelled as unrelated words",
+    )
+}
 
 
 def _cell(method: str, split: str) -> Sequence[Any]:

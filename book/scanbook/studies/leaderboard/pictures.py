@@ -6,18 +6,25 @@ import seaborn as sns
 from matplotlib.figure import Figure
 
 from scanbook import plots
-from scanbook.studies.leaderboard.analysis import FITTED
+from scanbook.studies.leaderboard.analysis import FITTED, runs_in
 from scanbook.studies.leaderboard.experiments import (
-    CONTENDERS,
+    CELLS,
     OF_THE_PAPER,
+    ROWS,
     SPLITS,
     Contender,
     published,
 )
+from scanbook.studies.pretrained.experiments import ON_THE_MAP
+from scanlib.runs.store import Store
 
 _MARKS = ["* Smaller or trained less than its authors'.", "‡ Test scores shaped it.", "· No run."]
 _MARKS += [f"† Under {FITTED}% right on its own training lines."]
 KEY = "  ".join(mark.replace(" ", "\N{NO-BREAK SPACE}") for mark in _MARKS)
+
+
+def runs_on_the_map(store: Store) -> pd.DataFrame:
+    return runs_in(store, CELLS | ON_THE_MAP)
 
 
 def heat_map(runs: pd.DataFrame) -> Figure:
@@ -45,7 +52,7 @@ def heat_map(runs: pd.DataFrame) -> Figure:
         for row, column in np.argwhere(means.isna().to_numpy()):
             ax.text(column + 0.5, row + 0.5, "·", ha="center", va="center", color=plots.GREY)
         for row, method in enumerate(methods):
-            about = CONTENDERS.get(method, Contender(""))
+            about = ROWS.get(method, Contender(""))
             name = method + "*" * bool(about.reduced) + "‡" * bool(about.tuned)
             colour = plots.PAPER if method in OF_THE_PAPER else plots.GREY
             ax.text(-0.1, row + 0.42, name, ha="right", weight="bold", parse_math=False)

@@ -3,20 +3,22 @@
 import pandas as pd
 
 from scanbook import tables
-from scanbook.studies.beyond.experiments import SPLITS as NAMES
+from scanbook.studies.beyond.experiments import SPLITS as GEOQUERY
 from scanbook.studies.leaderboard.analysis import runs_in
-from scanbook.studies.pretrained.experiments import CONDITIONS, IN_ENGLISH, SPLITS
+from scanbook.studies.leaderboard.experiments import SPLITS
+from scanbook.studies.pretrained.experiments import IN_ENGLISH
 from scanbook.studies.pretrained.prompting import PROMPTED
+from scanbook.studies.pretrained.runs import ON_ADD_JUMP
 from scanbook.studies.scan.literature import FIGURES
 from scanlib.grammar import VERBS
 from scanlib.runs.store import Result, Store
 
-PUBLISHED = {(x.model, x.split): x.mean for x in FIGURES if "T5" in x.model}
+NAMES = {"simple": "random"} | SPLITS | GEOQUERY
 
 
-def on_scan(store: Store) -> pd.DataFrame:
+def on_add_jump(store: Store) -> pd.DataFrame:
     """A row for each run."""
-    cells = {(name, runs[0].split_name): runs for name, runs in CONDITIONS.items()}
+    cells = {(name, "addprim_jump"): runs for name, runs in ON_ADD_JUMP.items()}
     return runs_in(store, cells).rename(columns={"method": "condition"})
 
 
@@ -35,31 +37,33 @@ def mistakes(result: Result) -> pd.DataFrame:
     return pd.DataFrame(wrong, columns=["command", "target", "answer", "only verbs"])
 
 
-def in_english(store: Store) -> pd.DataFrame:
-    """Each method's mean on each of GeoQuery's splits."""
-    means = runs_in(store, IN_ENGLISH).groupby(["method", "split"], sort=False).test.mean()
-    return means.unstack(sort=False)[[*SPLITS]]
+def means_of(runs: pd.DataFrame) -> pd.DataFrame:
+    """A row for each method, and a column for each split."""
+    means = runs.groupby(["method", "split"]).test.mean().unstack()
+    return means.loc[runs.method.unique(), [x for x in NAMES if x in means]]
 
 
-def beside_published(means: pd.DataFrame) -> pd.DataFrame:
-    """That as text, with the published T5's rows below it in italics."""
+def beside_published(means: pd.DataFrame, *models: str) -> pd.DataFrame:
+    """That as text, with these models' published figures below it in italics."""
     rows = [[f"`{name}`", *map("{:.0f}".format, each)] for name, each in means.iterrows()]
-    for name in "T5-Base", "NQG-T5-Base":
-        rows.append([f"*{name}*", *(f"*{PUBLISHED[name, x]:.0f}*" for x in SPLITS)])
-    return pd.DataFrame(
-        rows, columns=["Method", *(f"Right on the {NAMES[x]} split (%)" for x in SPLITS)]
-    )
+    for model in models:
+        theirs = {x.split: f"*{x.mean:g}*" for x in FIGURES if x.model == model}
+        rows.append([f"*{model}*", *(theirs.get(split, "") for split in means)])
+    return pd.DataFrame(rows, columns=["Method", *(NAMES[split] for split in means)])
 
 
-def left_to_t5(store: Store, first: str) -> pd.Series:
-    """Over the splits: the questions, those that `first` abstains on, and T5's right ones."""
-    runs = [run for split in SPLITS for run in IN_ENGLISH[f"{first} + t5", split]]
-    metrics = pd.DataFrame(record.metrics for _, record in store.results(runs))
-    return metrics[["test_total", "left_total", "left_correct"]].sum()
+def left_to_t5(store: Store, first: str) -> float:
+    """The share of GeoQuery's test questions that `first` abstains on, over the four splits."""
+    runs = [run for split in GEOQUERY for run in IN_ENGLISH[f"{first} + t5", split]]
+    counts = pd.DataFrame(record.metrics for _, record in store.results(runs))
+    return float(counts.left_total.sum() / counts.test_total.sum())
 
 
 def chats(store: Store) -> pd.DataFrame:
-    """Counts of replies, by the model's size, the split, and whether that is renamed."""
-    metrics = {key: x.record.metrics for key, run in PROMPTED.items() for x in store.results([run])}
-    counts = {key: (x["test_correct"], x["cut_off"]) for key, x in metrics.items()}
-    return pd.DataFrame(counts, index=["right", "cut_off"]).T
+    """A row for each run of a chat model, with its counts of replies."""
+    return pd.DataFrame(
+        {"Model": size, "Split": NAMES[split], "Words": "made-up" if is_renamed else "SCAN's"}
+        | {"Right": record.metrics["test_correct"], "Cut off": record.metrics["cut_off"]}
+        for (size, split, is_renamed), run in PROMPTED.items()
+        for _, record in store.results([run])
+    )
