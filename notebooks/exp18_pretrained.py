@@ -44,7 +44,8 @@ chapter.check_choice("spelling", spelling, ("own", "unrelated"))
 store = chapter.store()
 runs = analysis.on_add_jump(store)
 means = runs.groupby("condition").test.mean()
-unrelated, own, fresh, official = means[[*experiments.ON_ADD_JUMP]]
+own, unrelated, official = means[["own words", "unrelated words", "SCAN's names"]]
+fresh = means["own words, not pretrained"]
 chapter.check("It fails unless it can copy.", max(unrelated, official) < min(10, own / 5))
 
 # %% tags=["remove-input"] mystnb={"image": {"alt": "T5-Small's test accuracy on add-jump with each of three spellings of the actions, and without pretraining."}}
@@ -91,7 +92,7 @@ if len(wrong):
 #
 # ## The other splits
 #
-# Here the actions are unrelated words, and `t5` has one run on each [split](exp14_leaderboard.ipynb#the-splits) but add-jump. The table has percentages right.
+# Here our `t5` writes unrelated words, and has one run on each [split](exp14_leaderboard.ipynb#the-splits) but add-jump. The table has percentages right.
 # Our `transformer` has no pretraining, and a shorter run than its authors'. The figures in italics are for larger models, from [Furrer and colleagues (2020)](https://arxiv.org/abs/2007.08970) as later papers quote them.
 
 # %% tags=["remove-input"]

@@ -11,22 +11,24 @@ def flushes_denormals() -> bool:
     return bool(torch.tensor(1e-40) * 2 == 0)
 
 
+def _has_onednn() -> bool:
+    return bool(torch.backends.mkldnn.is_available() and torch.backends.mkldnn.enabled)
+
+
 def product_precision(device: str) -> torch.dtype:
     """bfloat16 on a processor that has instructions for it, since any other would emulate them."""
     is_native = (
         torch.backends.cpu.get_cpu_capability() == "AVX512"
         and torch.cpu._is_avx512_bf16_supported()
     )
-    has_kernels = torch.backends.mkldnn.is_available() and torch.backends.mkldnn.enabled
-    return torch.bfloat16 if device == "cpu" and is_native and has_kernels else torch.float32
+    return torch.bfloat16 if device == "cpu" and is_native and _has_onednn() else torch.float32
 
 
 class LinearByOneDNN(torch.overrides.TorchFunctionMode):
     """For inference, in the same precision. On AMD's processors it is twice as quick as MKL."""
 
     def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
-        has_kernels = torch.backends.mkldnn.is_available() and torch.backends.mkldnn.enabled
-        if func is torch.nn.functional.linear and has_kernels and args[0].is_cpu:
+        if func is torch.nn.functional.linear and _has_onednn() and args[0].is_cpu:
             return func(args[0].to_mkldnn(), *args[1:], **kwargs or {}).to_dense()
         return func(*args, **kwargs or {})
 
