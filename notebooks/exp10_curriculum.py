@@ -88,7 +88,7 @@ places = pictures.places()
 chapter.show("task", pictures.arenas(places), places)
 
 # %% [markdown] tags=["caption"]
-# *Where each cue points. Filled cues are trained. Both sets show every colour and every shape, in
+# *Where each cue points, filled if it is trained. Both sets show every colour and every shape, in
 # two arms that share a centre.*
 
 # %% [markdown]
@@ -240,7 +240,7 @@ chapter.show("axes", plots.heat_maps(maps, "Networks (darkest: 8 or more)", most
 
 # %% [markdown] tags=["caption"]
 # *The pass at which each of 100 gated networks learned its first and its second axis, on the
-# aligned grid. A dash means never. A network on the diagonal learned both together.*
+# aligned grid; a dash means never. A network on the diagonal learned both together.*
 
 # %% tags=["remove-input"]
 both = chosen.query("order == 'blocked'").dropna(subset="second axis")
@@ -269,7 +269,7 @@ maps = {
 chapter.show("sweep", plots.heat_maps(maps, "Held-out cues right (%)", most=100), sweep)
 
 # %% [markdown] tags=["caption"]
-# *Held-out accuracy without gating, on the grid. Each number is the mean of 100 networks. The
+# *Held-out accuracy without gating, on the grid, as the mean of 100 networks. The
 # bottom left cell has the settings used above.*
 
 # %% tags=["remove-input"]

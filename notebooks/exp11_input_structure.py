@@ -208,7 +208,7 @@ chapter.say(
 for kind, undefined in scores[scores.generalization.isna()].groupby("learner"):
     chapter.say(
         f"A learner that gives every scene one label has no generalization score. That leaves out "
-        f"{len(undefined)} of the {len(kinds[kind])} scores for *{kind}*.",
+        f"{len(undefined)} of the {len(kinds[kind])} scores in the column *{kind}*.",
         holds=len(undefined) < len(kinds[kind]) / 2,
     )
 

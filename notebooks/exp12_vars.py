@@ -147,7 +147,7 @@ if rerun == "one":
     chapter.show_curve(record, "Updates")
 
 # %% [markdown] tags=["caption"]
-# *The learning curve of this one run. The loss is that of a single batch. The lines marked VARS
+# *The learning curve of this one run, with the loss of a single batch. The lines marked VARS
 # score the network's descriptions, and the others its answers.*
 
 # %% [markdown]
@@ -287,8 +287,8 @@ figure = plots.against_paper(*(panel(n, title=title) for n, title in titles.item
 chapter.show("odd_one_out", figure, both)
 
 # %% [markdown] tags=["caption"]
-# *Finding a green odd one, in smaller images than the paper's. Dots are three runs; bars are their
-# mean ± SEM. A guess scores a third.*
+# *Finding a green odd one, in smaller images than the paper's; a guess scores a third. Dots are three runs, and bars their
+# mean ± SEM.*
 
 # %% tags=["remove-input"]
 chapter.table(tables.summary(both, ["updates", "condition"], SCORES))

@@ -168,7 +168,7 @@ unique, several = (
     practical[practical.condition.isin(list(x)) & practical.fits] for x in ("AB", "CDEF")
 )
 chapter.say(
-    f"We leave out *ideal*, since it is told the digits. Where only the true reading is perfect, all {len(unique)} networks that fit have found it, from "
+    f"Set *ideal* aside, since it is told the digits. Where only the true reading is perfect, all {len(unique)} networks that fit have found it, from "
     f"sums alone. Where there are others, {(several.outcome == 'wrong').sum()} of the {len(several)} "
     "that fit have settled on a wrong one.",
     holds=(unique.outcome == "right").all() and (several.outcome == "wrong").any(),

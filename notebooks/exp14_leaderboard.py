@@ -469,7 +469,7 @@ if rerun == "one":
     )
     yours = pd.DataFrame([yours])
     chapter.report(record)
-    chapter.show("fresh", pictures.heat_map(pd.concat([yours, runs])), yours)
+    chapter.show("fresh", pictures.heat_map(pd.concat([yours, board])), yours)
 
 # %% [markdown]
 # ## Exercises

@@ -101,7 +101,7 @@ if rerun == "one" and found:
     chapter.show("parse", pictures.tree(found), steps)
 
 # %% [markdown] tags=["caption"]
-# *The parse that this one run chose. Each box has some words and their rule. The boxes below it fill that rule's slots.*
+# *The parse that this one run chose. Each box has some words and their rule, and the boxes below it fill that rule's slots.*
 
 # %% [markdown]
 # ## How it finds them

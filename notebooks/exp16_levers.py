@@ -252,7 +252,7 @@ panels = [plots.Panel(symbols, "condition", "Labels", y.title(), y) for y in ("a
 chapter.show("symbols", plots.against_paper(*panels), symbols)
 
 # %% [markdown] tags=["caption"]
-# *The parser, on the other 20% of the commands. Dots are runs, and bars are their mean ± SEM. 167 labels are 1% of the training commands.*
+# *The parser, on the other 20% of the commands; 167 labels are 1% of those in training. Dots are runs, and bars are their mean ± SEM.*
 
 # %% tags=["remove-input"]
 misled = ((symbols.actions > 95) & (symbols.parses < 95)).groupby(symbols.condition).sum()

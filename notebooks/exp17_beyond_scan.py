@@ -14,9 +14,10 @@
 # # Does it carry over to English?
 #
 # The commonest objection to this whole book is that SCAN is a toy. So here [the leaderboard's methods](exp14_leaderboard.ipynb) learn from
-# GeoQuery's questions, which people wrote, and some from the sentences of COGS. Are the best on SCAN still the best?
+# GeoQuery's questions, which people wrote, and some from the sentences of COGS. Pretrained models wait for [the next chapter](exp18_pretrained.ipynb).
+# Are the best on SCAN still the best?
 #
-# **Only in part. Our learner of rules is first on GeoQuery too, but its lead shrinks to a few points. And the networks that do best on SCAN
+# **Only in part. Of these, our learner of rules is first on GeoQuery too, but its lead shrinks to a few points. And the networks that do best on SCAN
 # do no better here than a plain Transformer.**
 
 # %% tags=["parameters", "hide-input"]
@@ -238,7 +239,7 @@ chapter.show(
 )
 
 # %% [markdown] tags=["caption"]
-# *Percent right, with the structural cases below the line. The networks are compact. A column is the mean of three runs, or one run if it says "longer".*
+# *Percent right, with the structural cases below the line; the networks are compact. A column is the mean of three runs, or one run if it says "longer".*
 
 # %% tags=["remove-input"]
 scores = on_cogs.groupby(["method", "split"]).mean(numeric_only=True)

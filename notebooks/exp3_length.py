@@ -211,8 +211,8 @@ panel = plots.Panel(by_actions, "actions", "Actions in the target", paper=paper.
 chapter.show("by_actions", plots.against_paper(panel), by_actions)
 
 # %% [markdown] tags=["caption"]
-# *overall-best by the length of the action sequence. Dots are five runs; bars are their mean ± SEM.
-# The paper's values were measured from its Figure 4.*
+# *overall-best by the length of the action sequence, beside values measured from the paper's Figure 4.
+# Dots are five runs; bars are their mean ± SEM.*
 
 # %% tags=["remove-input"] mystnb={"image": {"alt": "Accuracy of overall-best by the number of words in the command, beside the paper's values."}}
 by_words = tables.traced(analysis.accuracy_by, overall, "words")
@@ -241,8 +241,8 @@ panel = plots.Panel(helped, "actions", "Actions in the target", y="oracle", pape
 chapter.show("oracle_by_actions", plots.against_paper(panel), helped)
 
 # %% [markdown] tags=["caption"]
-# *top-length with the length oracle. Dots are 25 runs; bars are their mean ± SEM. The paper gives
-# only the two ends.*
+# *top-length with the length oracle, for which the paper gives only the two ends.
+# Dots are 25 runs; bars are their mean ± SEM.*
 
 # %% [markdown]
 # ## Beyond the paper: is it length at all?
@@ -313,7 +313,7 @@ chapter.say(
 )
 new = pooled[pooled["around thrice"]].groupby("model")[["test", "oracle"]].mean()
 chapter.say(
-    f"Unaided, neither model averages more than {new.test.max():.0f}% of the commands with the construction. But told when "
+    f"Unaided, neither model averages more than {new.test.max():.1f}% of the commands with the construction. But told when "
     f"to stop, `top-length` gets {new.oracle['top-length']:.0f}% of them. It can keep repeating the "
     "right actions, and what it lacks is mostly how long to go on.",
     holds=new.test.max() < 10 and new.oracle["top-length"] > 40,

@@ -69,7 +69,7 @@ panel = plots.Panel(runs, "composed", 'Composed "jump" commands in training', pa
 chapter.show("accuracy", plots.against_paper(panel), runs)
 
 # %% [markdown] tags=["caption"]
-# *Test accuracy on the other commands with jump; the paper's error bars, and its means for 1 to 4, are measured from its Figure 5.
+# *Test accuracy on the other commands with "jump"; the paper's error bars, and its means for 1 to 4, are measured from its Figure 5.
 # Dots are runs that we trained beforehand; bars are their mean ± standard error (SEM).*
 
 # %% [markdown]
@@ -157,8 +157,8 @@ chapter.say(
 )
 chapter.say(
     f"Ours start faster than the paper's: four commands give {means[4]:.1f}%, against its "
-    f"{paper.COMPOSED[4][0]}%. With so few, runs differ widely.",
-    holds=means[4] > paper.COMPOSED[4][0] and runs[runs.composed == 4].test.std() > 5,
+    f"{paper.COMPOSED[4][0]}%.",
+    holds=means[4] > paper.COMPOSED[4][0],
 )
 
 # %% [markdown]

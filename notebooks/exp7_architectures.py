@@ -21,7 +21,7 @@
 # "turn left" and "jump". Simple recurrent
 # networks (SRNs) fail even on the random split, unless they have attention.
 #
-# **We find that a top score owes much to its seed, and that no architecture solves the hard splits.**
+# **We find that a top score owes much to its seed, and that no architecture solves length or "jump".**
 
 # %% tags=["parameters", "hide-input"]
 rerun = "one"  # "none" trains nothing; "all" trains every run of this chapter
@@ -138,7 +138,7 @@ chapter.show("search", pictures.effects(runs), runs)
 
 # %% [markdown] tags=["caption"]
 # *Dots are architectures, at one seed each, and markers are their means. Only the first column
-# includes SRNs. Each split has its own scale.*
+# includes SRNs, and each split has its own scale.*
 
 # %% tags=["remove-input"]
 srn = runs[runs.cell == "srn"].pivot_table("test", "attention", "split")

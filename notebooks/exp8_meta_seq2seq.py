@@ -255,7 +255,7 @@ chapter.say(
 # So we repeat each SCAN test with a *usual* support, which is drawn as in training but has the true meanings.
 # Each seed draws one such support.
 #
-# The table's last column is another check of ours. A third of the mutual exclusivity queries use only
+# The table has one more check of ours. A third of the mutual exclusivity queries use only
 # words that the support shows, and so need no inference. We therefore score many more queries, which all have the omitted word.
 
 # %% tags=["remove-input"]
@@ -387,7 +387,7 @@ curves = tables.traced(
 chapter.show("ablations", plots.learning_curves(curves, "condition", "pairs", "Episodes"), curves)
 
 # %% [markdown] tags=["caption"]
-# *The compact network on add-jump by permutation. One line for each run: five of the whole network,
+# *The compact network on add-jump by permutation: five runs of the whole network,
 # and three of each other. Accuracy is on five new episodes like those of training.*
 
 # %% tags=["remove-input"]

@@ -179,9 +179,9 @@ chapter.table(tables.summary(leaks, ["generator"], ["leak", "test", UNSEEN]))
 
 leak = leaks.groupby("generator").leak.mean()
 chapter.say(
-    f"Permutation trains on {leak['permutation']:.0f}% of its test pairs. Like *mutual exclusivity* and *24 verbs*, "
+    f"Permutation trains on {leak['permutation']:.0f}% of its test pairs. Like *mutual exclusivity*, "
     "it forbids only whole tables of meanings. An episode may still give one verb its true action while the others trade theirs. The *augmentation* generator never gives "
-    '"jump" its true action, and has no leak.',
+    '"jump" its true action, and has no leak. *24 verbs*, the form of it that the reviewers saw, sometimes does.',
     holds=leak["permutation"] > 50 and leak["augmentation"] == 0,
 )
 unseen = leaks.groupby("generator")[UNSEEN].mean()
@@ -258,8 +258,6 @@ thrice = scanlib.load_split("long_thrice")
 print(thrice, thrice.test[0].command, sep="\n")
 
 # %% tags=["remove-input"]
-chapter.table(tables.summary(runs[runs.split == THRICE], ["method"], ["test"]))
-
 usual = analysis.accuracies(results[OWN_SET, THRICE])[analysis.PARTS["usual_support"]].mean()
 chapter.say(
     f"With episodes the network gets {means[OWN_SET, THRICE]:.1f}% from a support of bare verbs, and "
@@ -300,7 +298,7 @@ chapter.say(
     "Both doubts are largely borne out. On add-jump, the lexicon alone takes a plain network to within a few points "
     'of meta seq2seq, and GECA does about as well without it. On "around right" meta seq2seq is ahead, but '
     'its episodes there use every frame of SCAN. No method solves long "thrice", which none was told about. Nor '
-    "does any solve length, although its episodes for that split practise going from short answers to longer ones.",
+    "does any solve length, although meta seq2seq's episodes for that split practise going from short answers to longer ones.",
     holds=abs(means[SWAPS, JUMP] - means[OWN_SET, JUMP]) < 4
     and abs(means[GECA, JUMP] - means[SWAPS, JUMP]) < 4
     and means[ALL_OF_SCAN, AROUND] > max(means[SWAPS, AROUND], means[GECA, AROUND])

@@ -65,8 +65,8 @@ def _differences(store: Store, rows: Sequence[Row]) -> str:
 
 
 def _chapters(rows: Sequence[Row]) -> str:
-    parts = []
-    for name in dict.fromkeys(row.experiment for row in rows):
+    parts, contents = [], (NOTEBOOKS.parent / "_toc.yml").read_text("utf-8")
+    for name in sorted({row.experiment for row in rows}, key=contents.index):
         own = [row for row in rows if row.experiment == name]
         title = re.findall(r"^# # (.+)", (NOTEBOOKS / f"{name}.py").read_text("utf-8"), re.M)[0]
         parts.append(f"- [{title}]({_section(name)}) ({scorecard.tally(own)})")
