@@ -61,7 +61,7 @@ again = search.with_search_scores(store).join(tables.origins(store.results(searc
 chapter.show("winners", pictures.fall_back(again), again)
 
 # %% [markdown] tags=["caption"]
-# *Each split's three best architectures of up to 100 units: their scores in our search, and from five fresh seeds. Each split has its own scale.*
+# *Each split's three best architectures: their scores in our search, and from five fresh seeds. Each split has its own scale.*
 
 # %% [markdown]
 # ## Do it once
@@ -126,13 +126,13 @@ if rerun == "one":
 # %% [markdown]
 # ## The search
 #
-# We run the 108 architectures of up to 100 units on the four splits, at one seed, under the full protocol.
-# The paper's overall best has 200 units, so that choice stays untested here. All share seed 0, and so the
+# We run the 144 architectures of up to 200 units on the four splits, at one seed, under the full protocol.
+# Those of 400 units are left out. All share seed 0, and so the
 # order of their examples. The manual says how to run
 # [the whole search](../book/manual/rerunning.md#on-a-cluster).
 
-# %% tags=["remove-input"] mystnb={"image": {"alt": "Test accuracy of 108 architectures on each of four splits, by cell, depth, width and dropout, with attention and without."}}
-searched = store.results(search.SMALL_SEARCH)
+# %% tags=["remove-input"] mystnb={"image": {"alt": "Test accuracy of 144 architectures on each of four splits, by cell, depth, width and dropout, with attention and without."}}
+searched = store.results(search.SEARCH)
 runs = search.with_factors(searched).join(tables.origins(searched))
 chapter.show("search", pictures.effects(runs), runs)
 
@@ -159,12 +159,12 @@ chapter.say(
     holds=(by_cell > srn.mean()).all().all() and by_cell.idxmax().nunique() == 2,
 )
 chapter.say(
-    "**Attention and depth.** Attention helps one layer on every split. It helps two layers little, or not at all. "
+    "**Attention and depth.** Attention helps one layer on every split. It helps two layers less than half as much, or not at all. "
     f'On "turn left" it is worth {gain.addprim_turn_left[1]:.0f} points with one, and '
     f"{gain.addprim_turn_left[2]:.0f} with two. One layer with attention is the best pairing "
     "on all three hard splits, and the paper's top models for them are all of that kind.",
     holds=(gain.loc[1] > 0).all()
-    and (gain.loc[2] < gain.loc[1] / 4).all()
+    and (gain.loc[2] < gain.loc[1] / 2).all()
     and all(depth[name].idxmax() == (1, True) for name in search.HARD),
 )
 chapter.say(
@@ -173,17 +173,26 @@ chapter.say(
     holds=(width.loc[100] <= width.loc[25]).sum().sum() == 1
     and width.length[100, True] < width.length[25, True],
 )
+wide = means("cell", "hidden").drop(columns="addprim_jump")
+fit = gated[gated.split == "random_p80"].pivot_table("train", "hidden", "cell")
 chapter.say(
-    "**Dropout.** A rate of 0.1 changes little. At these widths, 0.5 is the worst on every split "
+    "With 200 units, LSTMs do better still and GRUs worse, on every split but add-jump. That is a failure to learn: on the random split, GRUs get "
+    f"{fit.gru[100]:.0f}% of their training lines right with 100 units, and {fit.gru[200]:.0f}% with 200.",
+    holds=(wide.loc["lstm", 200] > wide.loc["lstm", 100]).all()
+    and (wide.loc["gru", 200] < wide.loc["gru", 100]).all()
+    and fit.gru[200] < fit.gru[100],
+)
+mild = (by_dropout.loc[0] - by_dropout.loc[0.1]).abs().max()
+chapter.say(
+    f"**Dropout.** A rate of 0.1 changes no mean by more than {mild:.1f} points. At these widths, 0.5 is the worst on every split "
     "but add-jump, where all rates are near zero. It "
     f"takes the random split from {by_dropout.random_p80[0]:.0f}% to {by_dropout.random_p80[0.5]:.0f}%.",
     holds=(by_dropout.drop(columns="addprim_jump").idxmin() == 0.5).all()
-    and by_dropout.addprim_jump.max() < 1
-    and (by_dropout.loc[0] - by_dropout.loc[0.1]).abs().max() < 1,
+    and by_dropout.addprim_jump.max() < 1,
 )
 most = runs.groupby("split").test.max()
 chapter.say(
-    "No choice solves the two hardest splits. The best of the 108 gets "
+    "No choice solves the two hardest splits. The best of the 144 gets "
     f'{most.length:.1f}% on length, and {most.addprim_jump:.1f}% on "jump".',
     holds=most.length < 30 and most.addprim_jump < 5,
 )
@@ -192,8 +201,44 @@ place = ranked.set_index(["split", "model"]).place
 chapter.say(
     "In this search, the paper's top models take these places on their own splits: "
     + ", ".join(f"`{TOP_MODEL[name]}` {place[name, TOP_MODEL[name]]:.0f}" for name in search.HARD)
-    + ". But a place rests on one seed, and the next section shows what that is worth.",
+    + ". But a place rests on one seed, and the next sections show what that is worth.",
     holds=runs.seed.nunique() == 1,
+)
+
+# %% [markdown]
+# ## The overall best
+#
+# The paper's `overall-best` is an LSTM with two layers of 200 units, no attention and dropout 0.5. It was chosen as the best across the
+# experiments. We know of no formula for that, so we rank by the mean test accuracy over the four splits. We fixed this test before we ran
+# the search at 200 units.
+
+# %% tags=["remove-input"]
+overall, left = search.overall(searched), runs[runs.split == "addprim_turn_left"].set_index("model")
+chapter.table(
+    pd.DataFrame(
+        {"Place": n, "Architecture": model, "Mean": f"{mean:.1f}"}
+        | {'On "turn left"': f"{left.test[model]:.1f}"}
+        for n, (model, mean) in enumerate(overall.items(), 1)
+        if n <= 3 or model == "overall-best"
+    )
+)
+own = store.results(search.OVERALL_BEST)
+leads, (its_place, lead, margin) = search.overall_best_leads(searched, own)
+by_seed = analysis.accuracies(own).groupby("seed").test.mean()
+chapter.say(
+    f"**`overall-best` takes place {its_place} of {len(overall)}, but that gap is within its spread over seeds.** It is {-lead:.1f} points behind the leader. "
+    f"Its own five seeds range from {by_seed.min():.1f}% to {by_seed.max():.1f}%, and the best of them would have won. "
+    f"Two runs that vary so much must be {margin:.1f} points apart to be told apart, with 95% confidence.",
+    holds=leads is None and lead < 0 and by_seed.max() > overall.max(),
+)
+chapter.say(
+    f"So one seed can neither confirm the paper's choice nor overturn it: {(overall > overall.max() - margin).sum()} architectures lie that near the top. "
+    'The order among them comes mostly from "turn left", on which scores vary most.',
+    holds=runs[runs.model.isin(overall.index[overall > overall.max() - margin])]
+    .groupby("split")
+    .test.std()
+    .idxmax()
+    == "addprim_turn_left",
 )
 
 # %% [markdown]
@@ -218,11 +263,11 @@ chapter.table(
 won = again.groupby(["split", "model"])[["searched", "test"]].mean()
 before, after = (won[column].groupby("split").mean() for column in won)
 chapter.say(
-    f"All twelve fall back. On average, the winners go from {before.length:.1f}% to "
+    f"All fall back but `overall-best`, on the random split. On average, the winners go from {before.length:.1f}% to "
     f"{after.length:.1f}% on length, from {before.addprim_turn_left:.0f}% to "
     f'{after.addprim_turn_left:.0f}% on "turn left", and from {before.addprim_jump:.2f}% to '
     f'{after.addprim_jump:.2f}% on "jump".',
-    holds=(won.test < won.searched).all(),
+    holds=[*won.index[won.test >= won.searched]] == [("random_p80", "overall-best")],
 )
 
 # %% [markdown]

@@ -130,8 +130,9 @@ def test_examples_run_with_training_shortened(page, shortened_training):
             cli.main(shlex.split(line, comments=True))  # exits if it fails
 
 
-def test_the_scorecard_s_opening_names_the_conclusion_that_fails():
+def test_the_scorecard_s_opening_names_the_conclusions_that_do_not_hold():
     rows = scorecard.parts(scorecard.score_claims(Store.published()))["The SCAN paper"]
-    (failed,) = (row for row in rows if row.paper is None and row.verdict != "holds")
+    others = [row for row in rows if row.paper is None and row.verdict != "holds"]
     opening = next(x for x in PAGES if x.name == "scorecard.md").read_text("utf-8").split("```")[0]
-    assert failed.verdict == "fails" and failed.experiment in opening
+    assert sorted(row.verdict for row in others) == ["fails", "inconclusive"]
+    assert all(row.experiment in opening for row in others)

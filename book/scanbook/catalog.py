@@ -46,8 +46,7 @@ def _experiments(studies: list[Any]) -> dict[str, list[Run]]:
 
 # The book's experiments, each under the name of its notebook. The SCAN paper's come first.
 EXPERIMENTS, OF_THE_PAPER = _experiments(STUDIES), _experiments(_PAPER)
-ON_REQUEST = {"full_search": search.FULL_SEARCH, "search_at_200": search.SEARCH_AT_200}
-ON_REQUEST["prompting"] = [*PROMPTED.values()]
+ON_REQUEST = {"full_search": search.FULL_SEARCH, "prompting": [*PROMPTED.values()]}
 
 CLAIMS: list[Number | Conclusion] = _all("CLAIMS")
 CAUSES = causes.CAUSES

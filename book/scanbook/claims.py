@@ -202,7 +202,7 @@ class Conclusion:
             self.claim,
             paper=None,
             ours=None,
-            runs=len(results),
+            runs=len({result.run for result in results}),
             verdict=verdict,
             source=self.source,
             evidence=evidence,

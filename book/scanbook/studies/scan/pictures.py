@@ -103,6 +103,7 @@ def effects(search: pd.DataFrame) -> Figure:
                     ax.set_ylabel(f"{split}\ntest accuracy (%)", size=SMALL)
         for ax, label in zip(axes[-4:], ["Cell", "Layers", "Units", "Dropout"], strict=True):
             ax.set_xlabel(label)
+        figure.align_xlabels()
         legend(figure, axes)
     return figure
 

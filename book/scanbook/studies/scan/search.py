@@ -32,21 +32,21 @@ FACTORS: dict[str, Sequence[Any]] = {
     "dropout": (0, 0.1, 0.5),
 }
 ARCHITECTURES = [Architecture(*choices) for choices in product(*FACTORS.values())]
-NARROW = [model for model in ARCHITECTURES if model.hidden <= 100]
+SEARCHED = [model for model in ARCHITECTURES if model.hidden <= 200]
 HARD = ["length", "addprim_turn_left", "addprim_jump"]
 
 FULL_SEARCH = [
     run_for(x, model, seed=n) for model in ARCHITECTURES for x in TOP_MODEL for n in SEEDS
 ]
-SMALL_SEARCH = [run_for(split, model) for model in NARROW for split in TOP_MODEL]
-SEARCH_AT_200 = [run_for(split, x) for x in ARCHITECTURES if x.hidden == 200 for split in TOP_MODEL]
+SEARCH = [run_for(split, model) for model in SEARCHED for split in TOP_MODEL]
+OVERALL_BEST = [run_for(split, "overall-best", seed=n) for split in TOP_MODEL for n in SEEDS]
 MANY_SEEDS = [run for split in HARD for run in condition(split, TOP_MODEL[split])]
 
 # The three best on each split in the published search, as `winners` picks them.
 WINNERS = [
+    run_for("random_p80", "top-random"),
     run_for("random_p80", Architecture("lstm", 2, 100, False, 0.1)),
-    run_for("random_p80", Architecture("lstm", 2, 25, True, 0.1)),
-    run_for("random_p80", Architecture("gru", 2, 100, False, 0.1)),
+    run_for("random_p80", "overall-best"),
     run_for("length", Architecture("gru", 2, 25, True, 0)),
     run_for("length", Architecture("gru", 1, 25, True, 0)),
     run_for("length", Architecture("lstm", 1, 25, True, 0.1)),
@@ -66,7 +66,8 @@ READING_OF = {
     for reading, runs in ({"ours": ours} | other_readings(ours)).items()
     for run in runs
 }
-EXPERIMENTS = {CHAPTER: [*dict.fromkeys([*SMALL_SEARCH, *WINNERS_AGAIN, *MANY_SEEDS, *READING_OF])]}
+_RUNS = [*SEARCH, *OVERALL_BEST, *WINNERS_AGAIN, *MANY_SEEDS, *READING_OF]
+EXPERIMENTS = {CHAPTER: [*dict.fromkeys(_RUNS)]}
 
 
 def with_factors(results: Results) -> pd.DataFrame:
@@ -137,10 +138,12 @@ def _over(summary: Callable[[list[float]], float], results: Results) -> float:
 def _of_the_search() -> Iterator[Number | Conclusion]:
     def srns(attention: bool) -> list[Run]:
         return [
-            run_for("random_p80", x) for x in NARROW if (x.cell, x.attention) == ("srn", attention)
+            run_for("random_p80", x)
+            for x in SEARCHED
+            if (x.cell, x.attention) == ("srn", attention)
         ]
 
-    source, scope = "Experiment 1", "up to 100 units only, one seed each"
+    source, scope = "Experiment 1", "up to 200 units only, one seed each"
     bound = paper.SRN_BEST_WITHOUT_ATTENTION
     claim = f"Random split: no SRN without attention reaches {bound}%, even in training ({scope})"
     yield Conclusion(CHAPTER, claim, source, [srns(False)], _cannot_learn)
@@ -150,9 +153,17 @@ def _of_the_search() -> Iterator[Number | Conclusion]:
         reported, measure = paper.SRN_WITH_ATTENTION[name], partial(_over, summary)
         yield Number(CHAPTER, claim, source, reported, srns(True), measure, single=list)
     claim = f"On each of the three hard splits, the best architecture has attention ({scope})"
-    hard = [run for run in SMALL_SEARCH if run.split_name in HARD]
+    hard = [run for run in SEARCH if run.split_name in HARD]
     yield Conclusion(
         CHAPTER, claim, "Experiments 2 and 3", [hard], _attention_wins, wording="on {} of 3"
+    )
+    yield Conclusion(
+        CHAPTER,
+        f"overall-best leads over the four splits, by more than its seeds differ ({scope})",
+        "The architecture search",
+        [SEARCH, OVERALL_BEST],
+        overall_best_leads,
+        wording="place {}; its lead is {} points, and the margin {}",
     )
 
 
