@@ -231,14 +231,12 @@ chapter.say(
     f"Two runs that vary so much must be {margin:.1f} points apart to be told apart, with 95% confidence.",
     holds=leads is None and lead < 0 and by_seed.max() > overall.max(),
 )
+near = overall.index[overall > overall.max() - margin]
+spread = runs[runs.model.isin(near)].groupby("split").test.std()
 chapter.say(
-    f"So one seed can neither confirm the paper's choice nor overturn it: {(overall > overall.max() - margin).sum()} architectures lie that near the top. "
+    f"So one seed can neither confirm the paper's choice nor overturn it: {len(near)} architectures lie that near the top. "
     'The order among them comes mostly from "turn left", on which scores vary most.',
-    holds=runs[runs.model.isin(overall.index[overall > overall.max() - margin])]
-    .groupby("split")
-    .test.std()
-    .idxmax()
-    == "addprim_turn_left",
+    holds=spread.idxmax() == "addprim_turn_left",
 )
 
 # %% [markdown]
