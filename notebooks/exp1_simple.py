@@ -220,7 +220,7 @@ shown = curves[(curves.model == "overall-best") & curves.split.isin(["random_p80
 chapter.show("curves", plots.learning_curves(shown, by="split", hue="commands"), shown)
 
 # %% [markdown] tags=["caption"]
-# *Learning curves of overall-best, one line for each of five runs, on fixed samples of 200 training
+# *Learning curves of overall-best, one line for each run, on fixed samples of 200 training
 # and 200 test commands.*
 
 # %% tags=["remove-input"]

@@ -313,7 +313,7 @@ bare = {
     for verb in ("jump", "run")
 }
 chapter.say(
-    f'Over all five runs, bare "jump" has a mean cosine of {bare["Add-jump", "jump"]:.2f} with the '
+    f'Over all the runs, bare "jump" has a mean cosine of {bare["Add-jump", "jump"]:.2f} with the '
     f'other verbs after add-jump training, where "run" has {bare["Add-jump", "run"]:.2f}. After the '
     f"random split the two are alike: {bare['Random split', 'jump']:.2f} and "
     f"{bare['Random split', 'run']:.2f}. The isolation comes from the training, not from the word.",

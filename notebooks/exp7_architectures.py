@@ -61,7 +61,7 @@ again = search.with_search_scores(store).join(tables.origins(store.results(searc
 chapter.show("winners", pictures.fall_back(again), again)
 
 # %% [markdown] tags=["caption"]
-# *Each split's three best architectures of up to 100 units: their scores in our search, and from five fresh seeds. Each split has its own scale.*
+# *Each split's three best architectures: their scores in our search, and from five fresh seeds. Each split has its own scale.*
 
 # %% [markdown]
 # ## Do it once
@@ -242,8 +242,7 @@ chapter.say(
 # %% [markdown]
 # ## The winners, run again
 #
-# The paper picked each split's best architecture by its test score. We pick the best three of up to 100 units in the same way.
-# On the hard splits, no wider network beats them.
+# The paper picked each split's best architecture by its test score. We pick the best three in the same way.
 # Then we train
 # them from five fresh seeds, which had no part in the choice.
 
@@ -262,11 +261,11 @@ chapter.table(
 won = again.groupby(["split", "model"])[["searched", "test"]].mean()
 before, after = (won[column].groupby("split").mean() for column in won)
 chapter.say(
-    f"All twelve fall back. On average, the winners go from {before.length:.1f}% to "
+    f"All fall back but `overall-best`, on the random split. On average, the winners go from {before.length:.1f}% to "
     f"{after.length:.1f}% on length, from {before.addprim_turn_left:.0f}% to "
     f'{after.addprim_turn_left:.0f}% on "turn left", and from {before.addprim_jump:.2f}% to '
     f'{after.addprim_jump:.2f}% on "jump".',
-    holds=(won.test < won.searched).all(),
+    holds=[*won.index[won.test >= won.searched]] == [("random_p80", "overall-best")],
 )
 
 # %% [markdown]

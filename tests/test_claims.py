@@ -163,10 +163,21 @@ def test_the_search_and_its_sequels_follow_it_too():
 
 
 def test_the_winners_that_run_again_are_those_of_the_published_search():
-    runs = search.with_factors(Store.published().results(search.SEARCH))
-    narrow, best = (search.winners(x).index for x in (runs[runs.hidden <= 100], runs))
-    assert [search.SEARCH[row] for row in narrow] == search.WINNERS
-    assert [*best[3:]] == [*narrow[3:]]  # on the hard splits
+    best = search.winners(search.with_factors(Store.published().results(search.SEARCH)))
+    assert [search.SEARCH[row] for row in best.index] == search.WINNERS
+
+
+@pytest.mark.parametrize("rival, verdict, place", [(40, True, 1), (51, None, 2), (60, False, 2)])
+def test_the_lead_of_the_overall_best_on_paper(rival, verdict, place):
+    def scored(run, correct):
+        metrics = defaultdict(lambda: 1, test_correct=correct, test_total=100)
+        return Result(run, SimpleNamespace(status="", metrics=metrics))
+
+    # Its means are 50, 48, 49, 51 and 52, so s = √2.5, and the margin is 2.776 · √2.5 · √2.
+    seeds = [scored(run, (50, 48, 49, 51, 52)[run.seed]) for run in search.OVERALL_BEST]
+    others = [scored(run, rival) for run in search.SEARCH[:4]]
+    finding = search.overall_best_leads([x for x in seeds if x.run.seed == 0] + others, seeds)
+    assert finding == (verdict, pytest.approx([place, 50 - rival, 6.208], abs=0.001))
 
 
 def test_a_search_score_stands_beside_its_own_fresh_runs():

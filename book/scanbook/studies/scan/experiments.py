@@ -33,6 +33,8 @@ def composed_split(commands: int) -> str:
 MORE_SEEDS = {(split, model): 25 for split, model in TOP_MODEL.items() if split != "random_p80"}
 MORE_SEEDS |= {(composed_split(n), "top-jump"): 20 for n in (1, 2, 4, 8)}
 MORE_SEEDS["addprim_turn_left", "overall-best"] = 10
+# These two are winners of the search, which run again from seeds 1 to 5. Every seed counts.
+MORE_SEEDS |= {("random_p80", model): 6 for model in ("overall-best", "top-random")}
 
 
 def condition(split: str, model: Model) -> list[Run]:

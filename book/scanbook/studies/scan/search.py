@@ -42,11 +42,11 @@ SEARCH = [run_for(split, model) for model in SEARCHED for split in TOP_MODEL]
 OVERALL_BEST = [run_for(split, "overall-best", seed=n) for split in TOP_MODEL for n in SEEDS]
 MANY_SEEDS = [run for split in HARD for run in condition(split, TOP_MODEL[split])]
 
-# The three best of up to 100 units on each split of the search, as `winners` picks them.
+# The three best on each split in the published search, as `winners` picks them.
 WINNERS = [
+    run_for("random_p80", "top-random"),
     run_for("random_p80", Architecture("lstm", 2, 100, False, 0.1)),
-    run_for("random_p80", Architecture("lstm", 2, 25, True, 0.1)),
-    run_for("random_p80", Architecture("gru", 2, 100, False, 0.1)),
+    run_for("random_p80", "overall-best"),
     run_for("length", Architecture("gru", 2, 25, True, 0)),
     run_for("length", Architecture("gru", 1, 25, True, 0)),
     run_for("length", Architecture("lstm", 1, 25, True, 0.1)),
