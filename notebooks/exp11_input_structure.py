@@ -261,7 +261,7 @@ chapter.show_claims()
 #
 # This downloads nothing, and draws the learners of the generated languages
 # among the published ones. Add `-p languages real` for [the real ones](../book/manual/own_data.md#official-files).
-# It took <!-- generated: time_exp11_input_structure -->2 min on a 2-core Intel Xeon<!-- end -->.
+# It took <!-- generated: time_exp11_input_structure -->70 s on a 2-core AMD EPYC<!-- end -->.
 
 # %% tags=["nbval-ignore-output", "remove-cell"]
 if rerun == "one":

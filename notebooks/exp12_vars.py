@@ -336,7 +336,7 @@ chapter.show_claims()
 # ```
 #
 # This draws its one run among the published ones. Try `-p condition baseline`, or
-# `-p simulation 2`. It took <!-- generated: time_exp12_vars -->2 min on a 2-core Intel Xeon<!-- end -->.
+# `-p simulation 2`. It took <!-- generated: time_exp12_vars -->86 s on a 2-core AMD EPYC<!-- end -->.
 
 # %% tags=["nbval-ignore-output", "remove-cell"]
 if rerun == "one":

@@ -307,7 +307,7 @@ chapter.show_claims()
 # This draws its ten networks among the published ones. Try
 # `-p labels 1`, or `-p condition F`.
 #
-# It took <!-- generated: time_exp13_symbol_correctness -->23 s on a 2-core AMD EPYC<!-- end -->.
+# It took <!-- generated: time_exp13_symbol_correctness -->19 s on a 2-core AMD EPYC<!-- end -->.
 
 # %% tags=["nbval-ignore-output", "remove-cell"]
 if rerun == "one":

@@ -458,7 +458,7 @@ chapter.show_claims()
 # scanlib leaderboard
 # ```
 #
-# The first command downloads nothing, and draws your run on the map. It took <!-- generated: time_exp14_leaderboard -->30 s on a 2-core AMD EPYC<!-- end -->.
+# The first command downloads nothing, and draws your run on the map. It took <!-- generated: time_exp14_leaderboard -->20 s on a 2-core AMD EPYC<!-- end -->.
 # Try `-p method cnn -p split length`. The second prints the board, and says which cells have not fitted their training lines.
 # The MCD splits, `simple`, GeoQuery and COGS are [downloaded](../book/manual/own_data.md#official-files) if you train on them, as `-p rerun all` does.
 

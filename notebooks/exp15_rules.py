@@ -313,7 +313,7 @@ chapter.show_claims()
 # papermill notebooks/exp15_rules.ipynb results/local/exp15_rules.ipynb --log-output
 # ```
 #
-# It took <!-- generated: time_exp15_rules -->14 s on a 2-core AMD EPYC<!-- end -->.
+# It took <!-- generated: time_exp15_rules -->17 s on a 2-core AMD EPYC<!-- end -->.
 # Add `-p method nqg -p split template_around_right` to see the grammar in which NQG gets stuck.
 #
 # ## Exercises

@@ -336,7 +336,7 @@ chapter.show_claims()
 # papermill notebooks/exp16_levers.ipynb results/local/exp16_levers.ipynb --log-output
 # ```
 #
-# It took <!-- generated: time_exp16_levers -->3 min on a 2-core AMD EPYC<!-- end -->.
+# It took <!-- generated: time_exp16_levers -->97 s on a 2-core AMD EPYC<!-- end -->.
 # Try `-p percent 100`, or `-p condition blocks`.
 #
 # ## Exercises

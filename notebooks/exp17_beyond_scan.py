@@ -322,7 +322,7 @@ chapter.show_claims()
 # papermill notebooks/exp17_beyond_scan.ipynb results/local/exp17_beyond_scan.ipynb --log-output
 # ```
 #
-# It took <!-- generated: time_exp17_beyond_scan -->90 s on a 2-core AMD EPYC<!-- end -->.
+# It took <!-- generated: time_exp17_beyond_scan -->65 s on a 2-core AMD EPYC<!-- end -->.
 # Try `-p method lexicon -p updates 1000`, or `-p split geoquery_length`. With `-p rerun none` nothing is downloaded, and `-p rerun all` fetches COGS and SCAN's MCD splits too.
 #
 # ## Exercises

@@ -218,7 +218,7 @@ chapter.show_claims()
 # papermill notebooks/exp18_pretrained.ipynb results/local/exp18_pretrained.ipynb --log-output
 # ```
 #
-# It took <!-- generated: time_exp18_pretrained -->62 s on a 2-core AMD EPYC<!-- end -->.
+# It took <!-- generated: time_exp18_pretrained -->99 s on a 2-core AMD EPYC<!-- end -->.
 # Try `-p spelling unrelated`. With `-p rerun none` nothing is downloaded. `-p rerun all` fetches GeoQuery and two of SCAN's splits too. It leaves out the chat models, which [need a server](../book/manual/rerunning.md#on-a-cluster).
 #
 # ## Exercise

@@ -247,6 +247,6 @@ chapter.show_claims()
 # papermill notebooks/exp19_people.ipynb results/local/exp19_people.ipynb --log-output
 # ```
 #
-# It took <!-- generated: time_exp19_people -->36 s on a 2-core AMD EPYC<!-- end -->.
+# It took <!-- generated: time_exp19_people -->33 s on a 2-core AMD EPYC<!-- end -->.
 # Add `-p model overall-best` for the larger network. To count people's answers again, run `python -m scanbook.studies.people.counts`,
 # which downloads 40 small files. So does `-p rerun all`, which also trains MLC again.

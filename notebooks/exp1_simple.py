@@ -268,7 +268,7 @@ chapter.show_claims()
 # published runs. Add `-p model overall-best` for the paper's network, and `-p percent 2` for fewer
 # commands.
 #
-# It took <!-- generated: time_exp1_simple -->81 s on a 2-core AMD EPYC<!-- end -->.
+# It took <!-- generated: time_exp1_simple -->62 s on a 2-core AMD EPYC<!-- end -->.
 
 # %% tags=["nbval-ignore-output", "remove-cell"]
 if rerun == "one":

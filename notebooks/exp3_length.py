@@ -344,7 +344,7 @@ chapter.show_claims()
 # This trains `top-length` in full, and draws it among the published runs.
 # Add `-p model overall-best` for the larger network, or `-p attention False` to take attention away.
 #
-# It took <!-- generated: time_exp3_length -->45 s on a 2-core AMD EPYC<!-- end -->.
+# It took <!-- generated: time_exp3_length -->36 s on a 2-core AMD EPYC<!-- end -->.
 
 # %% tags=["nbval-ignore-output", "remove-cell"]
 if rerun == "one":

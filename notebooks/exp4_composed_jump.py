@@ -262,7 +262,7 @@ chapter.show_claims()
 # This draws eight composed commands, trains `top-jump` in full, and draws
 # it among the published runs. Try `-p composed 64` to go beyond the paper.
 #
-# It took <!-- generated: time_exp4_composed_jump -->2 min on a 2-core AMD EPYC<!-- end -->.
+# It took <!-- generated: time_exp4_composed_jump -->87 s on a 2-core AMD EPYC<!-- end -->.
 
 # %% tags=["nbval-ignore-output", "remove-cell"]
 if rerun == "one":

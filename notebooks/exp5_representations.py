@@ -389,7 +389,7 @@ chapter.show_claims(only_conclusions=True)
 # command is replaced by each of the four in turn. `-p model top-jump` trains a network of your own
 # to look inside.
 #
-# It took <!-- generated: time_exp5_representations -->22 s on a 2-core AMD EPYC<!-- end -->.
+# It took <!-- generated: time_exp5_representations -->20 s on a 2-core AMD EPYC<!-- end -->.
 #
 # ## Exercises
 #

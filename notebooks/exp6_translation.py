@@ -338,7 +338,7 @@ chapter.show_claims()
 # `-p corpus tatoeba` for the real corpus, and `-p model translation` for the paper's network.
 # `-p corpus FILE` reads [your own export](../book/manual/own_data.md#translation-corpora).
 #
-# It took <!-- generated: time_exp6_translation -->64 s on a 2-core AMD EPYC<!-- end -->.
+# It took <!-- generated: time_exp6_translation -->48 s on a 2-core AMD EPYC<!-- end -->.
 
 # %% tags=["nbval-ignore-output", "remove-cell"]
 if rerun == "one":

@@ -438,7 +438,7 @@ chapter.show_claims()
 # papermill notebooks/exp8_meta_seq2seq.ipynb results/local/exp8_meta_seq2seq.ipynb --log-output
 # ```
 #
-# This draws the **shorter run** among the published ones. It took <!-- generated: time_exp8_meta_seq2seq -->3 min on a 2-core Intel Xeon<!-- end -->.
+# This draws the **shorter run** among the published ones. It took <!-- generated: time_exp8_meta_seq2seq -->2 min on a 2-core AMD EPYC<!-- end -->.
 # Add `-p episodes 10000` for a run like ours, and also `-p size paper` for the paper's. `-p device cuda` is
 # for a GPU, and is untried.
 

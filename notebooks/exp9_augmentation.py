@@ -336,7 +336,7 @@ chapter.show_claims()
 # papermill notebooks/exp9_augmentation.ipynb results/local/exp9_augmentation.ipynb --log-output
 # ```
 #
-# This draws its one run among the published ones. It took <!-- generated: time_exp9_augmentation -->2 min on a 2-core Intel Xeon<!-- end -->. Try `-p method GECA`.
+# This draws its one run among the published ones. It took <!-- generated: time_exp9_augmentation -->90 s on a 2-core AMD EPYC<!-- end -->. Try `-p method GECA`.
 
 # %% tags=["nbval-ignore-output", "remove-cell"]
 if rerun == "one":
