@@ -111,21 +111,17 @@ def test_a_language_model_that_is_not_there(tmp_path):
         runs.train(run, lambda share: None)
 
 
-def test_a_transformers_that_would_drop_the_prompt_is_refused(monkeypatch):
+def test_a_model_that_would_drop_the_prompt_is_refused(monkeypatch):
     pytest.importorskip("transformers")
     from scanbook.studies.structure import language_model
-
-    run = Learning("language model", "generated")
-    monkeypatch.setattr(language_model, "version", lambda name: "5.9.0")
-    with pytest.raises(ScanlibError, match=r"transformers 5\.9\.0 would drop the prompt"):
-        runs.train(run, lambda share: None)
 
     def deaf(*arguments, **options):
         return SimpleNamespace(input_ids=None)
 
+    deaf.forward = deaf
     monkeypatch.setattr(language_model, "_load", lambda name: (deaf, deaf))
     with pytest.raises(ScanlibError, match="ignores its cache"):
-        runs.train(run, lambda share: None)
+        runs.train(Learning("language model", "generated"), lambda share: None)
 
 
 @pytest.mark.slow

@@ -1,6 +1,7 @@
 """Fine-tuning, with a tiny network in a folder, and then with the real T5."""
 
 from dataclasses import replace
+from types import SimpleNamespace
 
 import pytest
 import torch
@@ -60,6 +61,12 @@ def test_its_answers_are_those_of_the_library_s_own_greedy_search(small):
     assert dict(t5.greedy(network, **encoded, end=1, limit=9)) == theirs
     short = {n: pieces for n, pieces in theirs.items() if len(pieces) <= 3}
     assert dict(t5.greedy(network, **encoded, end=1, limit=3)) == short
+
+
+def test_the_cache_goes_by_the_name_that_each_transformers_gives_it():
+    colab = SimpleNamespace(forward=lambda input_ids, past_key_values=None, **others: None)
+    later = SimpleNamespace(forward=lambda input_ids, cache=None, **others: None)
+    assert (t5.cache_name(colab), t5.cache_name(later)) == ("past_key_values", "cache")
 
 
 @torch.no_grad()

@@ -3,6 +3,7 @@
 Its tokenizer cuts text into *pieces*, so it can read and write words that training never showed.
 """
 
+import inspect
 import re
 import time
 import warnings
@@ -66,23 +67,29 @@ def packed(network: Any, input_ids: Tensor, attention_mask: Tensor, labels: Tens
     }
 
 
+def cache_name(network: Any) -> str:
+    """Colab's `transformers` has another name for it, and would silently ignore `cache=`."""
+    arguments = inspect.signature(network.forward).parameters
+    return "cache" if "cache" in arguments else "past_key_values"
+
+
 @torch.no_grad()
 def greedy(
     network: Any, input_ids: Tensor, attention_mask: Tensor, end: int, limit: int
 ) -> Iterator[tuple[int, list[int]]]:
     """Each answer's row and pieces, as it ends. It then leaves the batch, unlike in `generate`."""
     states = network.get_encoder()(input_ids, attention_mask).last_hidden_state  # (B, S, H)
-    rows, cache = torch.arange(len(states), device=states.device), None
+    rows, cache, name = torch.arange(len(states), device=states.device), None, cache_name(network)
     pieces = torch.full_like(rows[:, None], network.config.decoder_start_token_id)  # (B, 1 + t)
     for _ in range(limit):
         step = network(
             encoder_outputs=(states[rows],),
             attention_mask=attention_mask[rows],
             decoder_input_ids=pieces[:, -1:],
-            cache=cache,
             use_cache=True,
+            **{name: cache},
         )
-        pieces, cache = torch.cat([pieces, step.logits.argmax(-1)], 1), step.cache
+        pieces, cache = torch.cat([pieces, step.logits.argmax(-1)], 1), step[name]
         ended = pieces[:, -1] == end
         yield from zip(rows[ended].tolist(), pieces[ended, 1:].tolist(), strict=True)
         if ended.all():

@@ -12,6 +12,7 @@ import torch
 
 from scanbook.studies.structure.languages import Block, Labels, Language, Scene
 from scanlib.errors import ScanlibError
+from scanlib.methods.t5 import cache_name
 from scanlib.runs.records import OnProgress
 
 try:
@@ -24,7 +25,6 @@ except ImportError as error:
 END = re.compile('["\n]')  # of a label
 # A model's name can come to mean other weights. These are those of the published run.
 REVISIONS = {"HuggingFaceTB/SmolLM2-135M-Instruct": "12fd25f77366fa6b3b4b768ec3050bf629380bac"}
-OLDEST = (5, 27)  # of transformers. Older ones accept `cache=`, and ignore it
 
 
 @torch.no_grad()
@@ -37,7 +37,7 @@ def answer(
 ) -> dict[str, list[Labels]]:
     """Each learner's prompt lists the items in the order of one person's last exposure."""
     tokenizer, model = _load(name)
-    answered = itertools.count(1)
+    answered, argument = itertools.count(1), cache_name(model)
     total = count * sum(len(x.scenes) + len(x.new_scenes) for x in languages.values())
 
     def tokens(text: str) -> Any:
@@ -47,7 +47,7 @@ def answer(
         cache, new, text = copy.deepcopy(prompt), tokens(opening(scene)), ""
         emitted: list[int] = []
         while len(emitted) < most_tokens and not END.search(text):
-            new = model(new, cache=cache).logits[:, -1:].argmax(-1)
+            new = model(new, **{argument: cache}).logits[:, -1:].argmax(-1)
             emitted.append(int(new))
             text = tokenizer.decode(emitted)
         on_progress(next(answered) / total)
@@ -57,7 +57,7 @@ def answer(
         *_, last = (block for block in lesson if block.task == "Exposure")
         items = (f'{opening(language.scenes[n])}{language.labels[n]}"}}\n' for (n,) in last.trials)
         prompt = DynamicCache()
-        model(tokens("".join(items)), cache=prompt)
+        model(tokens("".join(items)), **{argument: prompt})
         if not prompt.get_seq_length():
             raise ScanlibError(f"{name!r} ignores its cache, so it would never see the prompt.")
         tests = language.scenes, language.new_scenes
@@ -78,12 +78,6 @@ def opening(scene: Scene) -> str:
 
 
 def _load(name: str) -> tuple[Any, Any]:
-    installed = version("transformers")
-    if tuple(map(int, re.findall(r"\d+", installed)[:2])) < OLDEST:
-        raise ScanlibError(
-            f"transformers {installed} would drop the prompt; {OLDEST[0]}.{OLDEST[1]} or later is "
-            'needed. In the clone, run: pip install ".[language-model]"'
-        )
     logging.disable_progress_bar()  # the run has one of its own
     revision = REVISIONS.get(name, "main")
     try:
